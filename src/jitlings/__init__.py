@@ -1,0 +1,34 @@
+"""A course on what goes wrong when JAX and TensorFlow trace Python.
+
+Names load on first use, so that importing the package costs nothing and loads no framework.
+"""
+
+import importlib
+import os
+from typing import Any
+
+# Both frameworks read these once, as they start. Left alone, each takes most of a GPU's memory,
+# and TensorFlow's C++ log buries the messages that the lessons are about.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+_HOMES = {
+    "check": "jitlings.display.notebook",
+    "diagnose": "jitlings.diagnosis",
+    "explain": "jitlings.diagnosis",
+    "fails": "jitlings.display.failure",
+    "hint": "jitlings.display.notebook",
+    "progress": "jitlings.display.notebook",
+}
+__all__ = ["check", "diagnose", "explain", "fails", "hint", "progress"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'jitlings' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

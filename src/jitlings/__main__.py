@@ -1,0 +1,3 @@
+from jitlings.cli import main
+
+main()

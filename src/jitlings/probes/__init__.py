@@ -1,0 +1,1 @@
+"""What a function does when it is traced. Only these modules know the frameworks' internals."""

@@ -1,0 +1,41 @@
+"""Tell the user's lines from the libraries' own."""
+
+import linecache
+import re
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+from traceback import walk_tb
+
+_LIBRARY_FOLDERS = (str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"))
+_LIBRARY_NAMES = re.compile(r"(site|dist)-packages|__autograph_generated|^<(frozen|string)")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of the user's code."""
+
+    file: str
+    line: int
+    function: str = ""
+
+    @property
+    def source(self) -> str:
+        return linecache.getline(self.file, self.line).strip()
+
+
+def is_users(file: str) -> bool:
+    return not file.startswith(_LIBRARY_FOLDERS) and not _LIBRARY_NAMES.search(file)
+
+
+def user_frames(error: BaseException) -> list[Place]:
+    """The user's lines on the way to `error`, outermost first."""
+    places = [
+        Place(frame.f_code.co_filename, line, frame.f_code.co_name)
+        for frame, line in walk_tb(error.__traceback__)
+    ]
+    # AutoGraph runs a rewritten copy of the function, and lists the real lines in the message.
+    if "in user code:" in str(error):
+        listed = re.findall(r'File "(.+?)", line (\d+), in (\S+)', str(error))
+        places += [Place(file, int(line), function) for file, line, function in listed]
+    return [place for place in places if is_users(place.file)]
