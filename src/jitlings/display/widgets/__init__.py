@@ -1,0 +1,1 @@
+"""The live views. Each draws what a probe found, and has a static form too."""

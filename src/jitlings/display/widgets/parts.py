@@ -1,0 +1,96 @@
+"""The pieces that the widgets are drawn from. Each reads well as text, and as HTML with no CSS."""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Literal
+
+from jitlings.display import markup
+from jitlings.display.markup import Drawing
+from jitlings.probes.frames import user_frames
+
+NOTHING = Drawing("", "")
+
+
+def join(parts: Iterable[Drawing], text: str = "\n", html: str = "") -> Drawing:
+    kept = [part for part in parts if part.html]
+    return Drawing(text.join(part.text for part in kept), html.join(part.html for part in kept))
+
+
+def stack(*parts: Drawing) -> Drawing:
+    return join(parts)
+
+
+def phrase(*parts: Drawing) -> Drawing:
+    return join(parts, " ", " ")
+
+
+def words(text: str) -> Drawing:
+    """Prose, with code in backticks."""
+    return Drawing(text, markup.prose(text))
+
+
+def code(text: str) -> Drawing:
+    return Drawing(text, f"<code>{escape(text)}</code>") if text else NOTHING
+
+
+def block(text: str) -> Drawing:
+    return Drawing(text, markup.pre(text)) if text else NOTHING
+
+
+def tag(name: str, inner: Drawing) -> Drawing:
+    return Drawing(inner.text, f"<{name}>{inner.html}</{name}>")
+
+
+def para(*parts: Drawing | str) -> Drawing:
+    return tag("p", phrase(*(words(part) if isinstance(part, str) else part for part in parts)))
+
+
+def bold(text: str) -> Drawing:
+    return tag("b", words(text))
+
+
+def badge(text: str, tone: Literal["good", "bad", "note"]) -> Drawing:
+    return Drawing(text, f'<b class="jl-{tone}">{escape(text).replace(" ", "&nbsp;")}</b>')
+
+
+def folded(summary: str, inner: Drawing) -> Drawing:
+    html = f"<details><summary>{markup.prose(summary)}</summary>{inner.html}</details>"
+    return Drawing(f"{summary}:\n{inner.text}", html)
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[Drawing]], kind: str = "rows") -> Drawing:
+    """As text, each row is a line, and a cell of several lines goes beneath its row."""
+    left = 'align="left" valign="top" style="text-align: left; vertical-align: top"'
+    html = "<tr>" + "".join(f"<th {left}>{markup.prose(head)}</th>" for head in heads) + "</tr>"
+    lines = [" | ".join(heads)]
+    for cells in rows:
+        html += "<tr>" + "".join(f"<td {left}>{cell.html}</td>" for cell in cells) + "</tr>"
+        split = [cell.text.split("\n") for cell in cells]
+        lines.append(" | ".join(first for first, *_ in split).rstrip(" |"))
+        lines += [line for _, *rest in split for line in rest]
+    return Drawing("\n".join(lines), f'<table class="jl-{kind}">{html}</table>')
+
+
+def beside(*columns: tuple[str, Drawing]) -> Drawing:
+    """Titled columns. As text, they stand one under another."""
+    html = table([title for title, _ in columns], [[inner for _, inner in columns]], "beside").html
+    return Drawing("\n".join(f"{title}:\n{inner.text}" for title, inner in columns), html)
+
+
+def failure(error: BaseException) -> Drawing:
+    """An error as a message: its class, the user's line, and how the library's text begins."""
+    places = user_frames(error)
+    line = places[-1].source if places else ""
+    where = phrase(words("at"), code(line)) if line else NOTHING
+    head = phrase(badge(f"✗ {type(error).__name__}", "bad"), where)
+    return head + markup.varies(block(_gist(error)))
+
+
+def _gist(error: BaseException) -> str:
+    """The first paragraph of the message, less the paths of this machine."""
+    text = re.sub(r"(?s)^in user code:.*?\n\n    \w+: ", "", str(error))  # AutoGraph's traceback.
+    text = re.split(r"\n\s*\n|\nThe error occurred|\nSee http", text.strip())[0]
+    text = re.sub(r" at (0x[0-9a-f]+|\S+\.py:\d+)", "", text)
+    text = re.sub(r"(?:[A-Z]:)?(?:[/\\][\w.-]+)+[/\\]([\w.-]+\.py)", r"\1", text)
+    return text if len(text) < 400 else text[:400] + "…"

@@ -1,0 +1,58 @@
+"""Run the user's code once, and keep what it returned, raised and printed."""
+
+import io
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from typing import Any
+
+from jitlings.lazy import jax, np
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: Any = None
+    error: Exception | None = None
+    printed: str = ""
+
+
+def attempt(run: Callable[[], Any]) -> Outcome:
+    printed = io.StringIO()
+    value, error = None, None
+    with redirect_stdout(printed), redirect_stderr(printed):  # tf.print writes to stderr.
+        try:
+            value = run()
+            if "jax" in sys.modules:
+                jax.effects_barrier()  # Or jax.debug.print may write after we stop listening.
+        except Exception as raised:
+            error = raised
+    return Outcome(value, error, printed.getvalue())
+
+
+def concrete(value: Any) -> Any:
+    """The NumPy array for a number, array or tensor. None for anything else, tracers included."""
+    if not isinstance(value, int | float | complex) and not hasattr(value, "dtype"):
+        return None
+    try:
+        array = np.asarray(value)
+    except (TypeError, ValueError, NotImplementedError):
+        return None
+    return None if array.dtype == object else array
+
+
+def same(a: Any, b: Any) -> bool:
+    """Whether two results agree: floats to float32 accuracy, and a list with an array."""
+    if a is b:
+        return True
+    if isinstance(a, Mapping) and isinstance(b, Mapping):
+        return a.keys() == b.keys() and all(same(a[key], b[key]) for key in a)
+    x, y = concrete(a), concrete(b)
+    if x is not None and y is not None:
+        if x.shape != y.shape or not {x.dtype.kind, y.dtype.kind} & set("fc"):
+            return bool(np.array_equal(x, y))
+        return bool(np.allclose(x, y, rtol=1e-5, atol=1e-12, equal_nan=True))
+    a, b = (a if x is None else x.tolist()), (b if y is None else y.tolist())
+    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
+        return len(a) == len(b) and all(map(same, a, b))
+    return not (hasattr(a, "dtype") or hasattr(b, "dtype")) and bool(a == b)
