@@ -1,0 +1,58 @@
+"""What is in a JAX program, and when one is traced or compiled."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from jitlings.lazy import jax
+
+# The debug callbacks are left out: they return nothing, so they cannot compute an answer.
+HOST_CALLBACKS = frozenset({"pure_callback", "io_callback", "buffer_callback"})
+
+_EVENTS = {
+    "trace": "/jax/core/compile/jaxpr_trace_duration",
+    "compile": "/jax/core/compile/backend_compile_duration",
+}
+
+
+def is_jitted(fn: object) -> bool:
+    return hasattr(fn, "lower") and hasattr(fn, "trace")
+
+
+def program(fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """The jaxpr of one call. A jitted function keeps its static arguments."""
+    jitted: Any = fn if is_jitted(fn) else jax.jit(lambda *a, **k: fn(*a, **k))
+    if hasattr(jitted, "__self__"):  # A bound method forwards `trace`, but not `self`.
+        args = (jitted.__self__, *args)
+    return jitted.trace(*args, **kwargs).jaxpr
+
+
+def equations(jaxpr: Any) -> Iterator[Any]:
+    """Every equation, those inside calls, branches and loops included."""
+    for equation in jaxpr.eqns:
+        yield equation
+        for value in equation.params.values():
+            for inner in value if isinstance(value, tuple) else [value]:
+                if hasattr(inner, "eqns"):
+                    yield from equations(inner)
+
+
+def operations(fn: Callable[..., Any], *args: Any, **kwargs: Any) -> list[str]:
+    return [equation.primitive.name for equation in equations(program(fn, *args, **kwargs))]
+
+
+@contextmanager
+def recording(event: str) -> Iterator[list[str]]:
+    """Collect the function's name at each "trace" or each "compile" inside the block."""
+    names: list[str] = []
+
+    def listen(event_name: str, _seconds: float, **details: Any) -> None:
+        if event_name == _EVENTS[event]:
+            names.append(str(details.get("fun_name")))
+
+    listener: Any = listen
+    jax.monitoring.register_event_duration_secs_listener(listener)
+    try:
+        yield names
+    finally:
+        jax.monitoring.unregister_event_duration_listener(listener)
