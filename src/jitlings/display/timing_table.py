@@ -5,7 +5,8 @@ from html import escape
 from itertools import product
 
 from jitlings.display.markup import Drawing
-from jitlings.timing import Environment, Timing, wins_from
+from jitlings.timing import Environment, Record, Timing, wins_from
+from jitlings.timing.experiments import EXPERIMENTS
 
 LIBRARIES = {"python": "Python", "numpy": "NumPy", "jax": "JAX", "tensorflow": "TensorFlow"}
 BAR = 12
@@ -81,6 +82,25 @@ def crossovers(timings: Sequence[Timing]) -> list[str]:
             verb = "beats" if size else "does not beat"
             lines.append(f"{variant}: {device} {verb} {home} {verdict}.")
     return lines
+
+
+def report(record: Record) -> str:
+    """Every experiment of a record, as text."""
+    parts = [machine(record.environment)]
+    for name, experiment in EXPERIMENTS.items():
+        if timings := record.experiment(name):
+            lines = [f"{name}: {experiment.title}", table(timings, experiment.show_first).text]
+            parts.append("\n".join(lines + (crossovers(timings) if timings[0].size else [])))
+    return "\n\n".join(parts) + "\n"
+
+
+def left_out(environment: Environment) -> list[str]:
+    reasons = environment.left_out
+    lines = [
+        f"Left out {', '.join(name for name in reasons if reasons[name] == reason)}: {reason}."
+        for reason in dict.fromkeys(reasons.values())
+    ]
+    return lines + missing_gpus(environment)
 
 
 def _grid(heads: list[str], rows: list[list[str]]) -> Drawing:

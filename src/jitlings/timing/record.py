@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ class Environment:
     cores: int
     gpus: dict[str, list[str]]  # For each framework that was loaded, the GPUs that it found.
     versions: dict[str, str]
-    left_out: tuple[str, ...] = ()
+    left_out: dict[str, str] = field(default_factory=dict)  # Experiments, with the reason.
 
 
 @dataclass(frozen=True)
@@ -76,11 +76,10 @@ def read_record(path: str | Path) -> Record:
                 f"{path} has format {found!r}, and this version of jitlings reads format {FORMAT}. "
                 "Measure it again with `jitlings bench --json`."
             )
-        environment = data["environment"] | {"left_out": tuple(data["environment"]["left_out"])}
         results = tuple(_build(Timing, result) for result in data["results"])
         if not all(timing.low_s <= timing.median_s <= timing.high_s for timing in results):
             raise ValueError("a median lies outside its spread")
-        return Record(_build(Environment, environment), results)
+        return Record(_build(Environment, data["environment"]), results)
     except OSError as error:
         raise JitlingsError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError) as error:
@@ -90,7 +89,7 @@ def read_record(path: str | Path) -> Record:
 
 
 def _build(kind: type, entry: dict[str, Any]) -> Any:
-    return kind(**{field.name: entry[field.name] for field in fields(kind)})
+    return kind(**{part.name: entry[part.name] for part in fields(kind)})
 
 
 def _cpu() -> str:
