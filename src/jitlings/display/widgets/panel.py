@@ -1,6 +1,6 @@
 """The frame that every widget stands in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -10,6 +10,7 @@ from jitlings.display import markup
 from jitlings.display.markup import Drawing
 
 _STYLE = f"<style>{(files(__package__) / 'style.css').read_text(encoding='utf-8')}</style>"
+_SNUG = {"layout": {"width": "max-content"}, "style": {"description_width": "initial"}}
 
 
 class Panel(ipywidgets.VBox):
@@ -38,3 +39,20 @@ def button(label: str, action: Callable[[], None], tooltip: str = "") -> ipywidg
 def on_change(action: Callable[[], None], *controls: ipywidgets.Widget) -> None:
     for control in controls:
         control.observe(lambda _: action(), "value")
+
+
+def choice(label: str, options: Iterable[str]) -> ipywidgets.Dropdown:
+    return ipywidgets.Dropdown(options=list(options), description=label, **_SNUG)
+
+
+def field(label: str, value: str, width: str, placeholder: str = "") -> ipywidgets.Text:
+    made = ipywidgets.Text(value, description=label, placeholder=placeholder, **_SNUG)
+    made.layout.width = width
+    return made
+
+
+def slider(label: str, low: Any, start: Any, high: Any, step: Any = 1) -> Any:
+    kind = ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider
+    made = kind(start, min=low, max=high, step=step, description=label, **_SNUG)
+    made.layout.width = "245px"
+    return made

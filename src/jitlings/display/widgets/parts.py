@@ -7,7 +7,10 @@ from typing import Literal
 
 from jitlings.display import markup
 from jitlings.display.markup import Drawing
+from jitlings.errors import JitlingsError
 from jitlings.probes.frames import user_frames
+from jitlings.probes.outcome import Outcome
+from jitlings.probes.values import describe
 
 NOTHING = Drawing("", "")
 
@@ -88,9 +91,36 @@ def failure(error: BaseException) -> Drawing:
 
 
 def _gist(error: BaseException) -> str:
-    """The first paragraph of the message, less the paths of this machine."""
+    """How the message begins, less the paths of this machine."""
     text = re.sub(r"(?s)^in user code:.*?\n\n    \w+: ", "", str(error))  # AutoGraph's traceback.
-    text = re.split(r"\n\s*\n|\nThe error occurred|\nSee http", text.strip())[0]
+    text = re.split(r"\n\s*(?:The error occurred|See http|Please see http)", text.strip())[0]
+    text = re.sub(r"\n\s*\n", "\n", text)
     text = re.sub(r" at (0x[0-9a-f]+|\S+\.py:\d+)", "", text)
     text = re.sub(r"(?:[A-Z]:)?(?:[/\\][\w.-]+)+[/\\]([\w.-]+\.py)", r"\1", text)
-    return text if len(text) < 400 else text[:400] + "…"
+    return text if len(text) < 400 else text[:400].rsplit(" ", 1)[0] + " …"
+
+
+def refusal(error: JitlingsError) -> Drawing:
+    """Why the controls cannot be read."""
+    return phrase(badge("✗", "bad"), words(str(error)))
+
+
+def result(outcome: Outcome, printed: bool = True) -> Drawing:
+    """The value or the error, and beneath it what was printed."""
+    shown = failure(outcome.error) if outcome.error else code(describe(outcome.value))
+    return stack(shown, output(outcome)) if printed else shown
+
+
+def output(outcome: Outcome) -> Drawing:
+    """What was printed. How a tracer prints differs between versions."""
+    text = outcome.printed.rstrip()
+    shown = block(f"printed: {text}") if text else NOTHING
+    return markup.varies(shown) if re.search(r"Trace|Tensor|0x[0-9a-f]", text) else shown
+
+
+def lines(rows: Iterable[Drawing]) -> Drawing:
+    """Lines of fixed-width text that have markup of their own."""
+    rows = list(rows)
+    opening = markup.pre("").removesuffix("</pre>")
+    html = opening + "\n".join(row.html for row in rows) + "</pre>"
+    return Drawing("\n".join(row.text.rstrip() for row in rows), html)

@@ -1,0 +1,114 @@
+"""The branch explorer: what cond, select and vmap of cond each compute."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import ipywidgets
+
+from jitlings.display.markup import Drawing
+from jitlings.display.widgets import parts
+from jitlings.display.widgets.panel import Panel, on_change, row, slider
+from jitlings.display.widgets.parts import badge, bold, code, para, stack, words
+from jitlings.display.widgets.plot import as_image, plot
+from jitlings.errors import JitlingsError
+from jitlings.lazy import jax, np
+from jitlings.probes.formulas import formulas
+from jitlings.probes.outcome import attempt
+from jitlings.probes.values import describe
+
+_POINTS = 241
+
+
+def branch_explorer(
+    with_cond: Callable[..., Any], with_select: Callable[..., Any], **sliders: Sequence[float]
+) -> Panel:
+    """Explore two versions of one function of scalars.
+
+    A slider is `name=(low, start, high)`. The first is the axis of the plots and of the gradient.
+    """
+    if not sliders or not all(map(_is_range, sliders.values())):
+        raise JitlingsError("branch_explorer needs a slider or more, each name=(low, start, high).")
+    names = list(sliders)
+    xs = np.linspace(sliders[names[0]][0], sliders[names[0]][2], _POINTS, dtype="float32")
+
+    def by_position(fn: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda *args: fn(**dict(zip(names, args, strict=True)))
+
+    def batched(x: Any, *rest: Any) -> Any:
+        return jax.vmap(lambda one: by_position(with_cond)(one, *rest))(x[None])[0]
+
+    versions = {
+        "cond": _Version(by_position(with_cond), names, xs),
+        "select": _Version(by_position(with_select), names, xs),
+        "vmap of cond": _Version(batched, names, xs[:0]),
+    }
+    controls = [
+        slider(name, low, start, high, _step(high - low))
+        for name, (low, start, high) in sliders.items()
+    ]
+    order: dict[str, int] = {}
+    picture, columns = ipywidgets.HTML(), ipywidgets.HTML()
+
+    def draw() -> Drawing:
+        args = [np.float32(round(control.value, 10)) for control in controls]
+        outcomes = {name: attempt(partial(v.look, args, order)) for name, v in versions.items()}
+        drawn = {name: o.value for name, o in outcomes.items() if o.error is None}
+        plots = {
+            title: plot(title, names[0], xs, curves, float(args[0]))
+            for i, title in enumerate(["Value", "Gradient"])
+            if (curves := {name: ys[i] for name, (_, ys) in drawn.items() if ys[i].size})
+        }
+        shown = parts.beside(
+            *((n, parts.failure(o.error) if o.error else o.value[0]) for n, o in outcomes.items())
+        )
+        picture.value, columns.value = "".join(plots.values()), shown.html
+        where = code(", ".join(f"{n}={describe(a)}" for n, a in zip(names, args, strict=True)))
+        images = [as_image(svg, f"{title} against {names[0]}") for title, svg in plots.items()]
+        return stack(*images, para("At", where), shown)
+
+    on_change(draw, *controls)
+    title = para(bold("Branch explorer."), "The formulas are read from each version's jaxpr.")
+    static = stack(title, draw())
+    return Panel(
+        "explorer", [ipywidgets.HTML(title.html), row(*controls), picture, columns], static
+    )
+
+
+class _Version:
+    """One way to write the function, compiled once for all positions of the sliders."""
+
+    def __init__(self, fn: Callable[..., Any], names: list[str], xs: Any) -> None:
+        def along(x: Any, *rest: Any) -> Any:
+            # lax.map, because vmap would turn the cond into a select.
+            points = jax.numpy.append(xs, x)
+            return jax.lax.map(lambda point: jax.value_and_grad(fn)(point, *rest), points)
+
+        self.along, self.formulas = jax.jit(along), formulas(fn, names)
+
+    def look(self, args: list[Any], order: dict[str, int]) -> tuple[Drawing, list[Any]]:
+        """What it computes at `args`, and its curves of value and gradient."""
+        values, gradients = map(np.asarray, self.along(*args))
+        found = self.formulas(*args)
+        # vmap lays the branches out in an order of its own. Keep to that of the first version.
+        found.sort(key=lambda formula: order.setdefault(formula.text, len(order)))
+        lines = [
+            parts.phrase(badge("▶ computed", "note"), code(f"{f.text} = {describe(f.value)}"))
+            if f.computed
+            else parts.phrase(words("▷ skipped"), code(f.text))
+            for f in found
+        ]
+        answer = [bold("value"), code(describe(values[-1]))]
+        answer += [bold("gradient"), code(describe(gradients[-1]))]
+        return stack(para(*answer), *map(para, lines)), [values[:-1], gradients[:-1]]
+
+
+def _is_range(given: Any) -> bool:
+    numbers = isinstance(given, tuple | list) and all(isinstance(n, int | float) for n in given)
+    return numbers and len(given) == 3 and given[0] <= given[1] <= given[2] > given[0]
+
+
+def _step(span: float) -> float:
+    """A round step, so that the slider can stop exactly on a threshold."""
+    return 5 * 10.0 ** (math.floor(math.log10(span / 2.5)) - 2)
