@@ -19,9 +19,10 @@ _HOMES = {
     "explain": "jitlings.diagnosis",
     "fails": "jitlings.display.failure",
     "hint": "jitlings.display.notebook",
+    "misleads": "jitlings.display.failure",
     "progress": "jitlings.display.notebook",
 }
-__all__ = ["check", "diagnose", "explain", "fails", "hint", "progress"]
+__all__ = ["check", "diagnose", "explain", "fails", "hint", "misleads", "progress"]
 
 
 def __getattr__(name: str) -> Any:

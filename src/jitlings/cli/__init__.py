@@ -1,0 +1,33 @@
+"""The `jitlings` command. Each command imports what it needs when it runs, to start quickly."""
+
+import io
+import sys
+
+import typer
+
+from jitlings.cli import author, bench, doctor, learn
+from jitlings.errors import JitlingsError
+
+app = typer.Typer(
+    help="Learn what goes wrong when JAX and TensorFlow trace Python.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+_LEARN, _AUTHOR = "Learning", "Writing the course"
+app.command(rich_help_panel=_LEARN, context_settings={"allow_extra_args": True})(learn.start)
+app.command("list", rich_help_panel=_LEARN)(learn.list_exercises)
+for command in (learn.check, learn.hint, learn.reset, bench.bench, doctor.doctor):
+    app.command(rich_help_panel=_LEARN)(command)
+app.command(rich_help_panel=_AUTHOR)(author.build)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every console can print ✓.
+    try:
+        app(prog_name="jitlings")
+    except JitlingsError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

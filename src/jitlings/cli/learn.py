@@ -1,0 +1,148 @@
+"""The learner's commands."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jitlings.display.verdict import draw_hints, draw_result, mark
+from jitlings.errors import JitlingsError
+from jitlings.exercises import all_exercises, chapters, find, in_chapter
+from jitlings.grading.result import Result
+from jitlings.workspace.folder import DEFAULT_NAME, FIRST_LESSON, STATE, fill, find_folder
+from jitlings.workspace.progress import Progress
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="An exercise, as `jitlings list` names it.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def start(
+    context: typer.Context,
+    folder: Annotated[str | None, typer.Argument(metavar="[DIR]", help="Where to work.")] = None,
+    launch: Annotated[bool, typer.Option(help="Open JupyterLab.")] = True,
+    solutions: Annotated[bool, typer.Option(help="Copy the solutions too.")] = True,
+) -> None:
+    """Copy the course to a working folder and open it. Arguments after -- go to JupyterLab."""
+    for_lab = list(context.args)
+    if folder and folder.startswith("-"):  # No DIR was given, and this is the first after --.
+        folder, for_lab = None, [folder, *for_lab]
+    target = (Path(folder).expanduser() if folder else _usual_folder()).resolve()
+    added = fill(target, solutions)
+    news = f"{len(added)} notebooks copied" if added else "your work is as you left it"
+    print(f"The course is in {target} ({news}).", flush=True)
+    if not launch:
+        return
+    lab = [sys.executable, "-P", "-m", "jupyterlab", f"--ServerApp.root_dir={target}"]
+    if not any("default_url" in argument for argument in for_lab):
+        lab.append(f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in for_lab:
+        lab.append("--allow-root")  # In a container there is often no other user.
+    if sys.platform == "win32":
+        raise typer.Exit(subprocess.call([*lab, *for_lab]))
+    os.execv(sys.executable, [*lab, *for_lab])
+
+
+def _usual_folder() -> Path:
+    found = find_folder()
+    in_use = (found / STATE).is_dir() and (found / FIRST_LESSON).exists()
+    return found if in_use or os.environ.get("JITLINGS_HOME") else Path(DEFAULT_NAME)
+
+
+def list_exercises(as_json: Json = False) -> None:
+    """List the exercises, with your progress."""
+    if as_json:
+        fields = ("id", "chapter", "title", "minutes", "causes")
+        print(json.dumps([{name: getattr(e, name) for name in fields} for e in all_exercises()]))
+        return
+    standings = Progress(find_folder()).read()
+    width = max(len(exercise.id) for exercise in all_exercises())
+    for chapter in chapters():
+        typer.secho(chapter, bold=True)
+        for e in in_chapter(chapter):
+            print(f"  {mark(standings[e.id])} {e.id:<{width}} {e.minutes:>3} min  {e.title}")
+    left = [exercise for exercise in all_exercises() if not standings[exercise.id].passed]
+    total = len(all_exercises())
+    then = f" Next: {left[0].id}, in exercises/{left[0].chapter}.ipynb." if left else ""
+    print(f"\n{total - len(left)} of {total} passed.{then}")
+
+
+def check(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Notebooks or .py files.")],
+    exercise: Annotated[str | None, typer.Option(metavar="ID", help="Check only this.")] = None,
+    timeout: Annotated[float, typer.Option(min=0.1, help="Seconds for each exercise.")] = 20,
+    as_json: Json = False,
+) -> None:
+    """Grade the answers in notebooks or .py files. Exits with 0 if all pass, and 1 if not."""
+    from jitlings.grading.files import exercises_in, grade
+    from jitlings.grading.isolation import Sandbox
+    from jitlings.grading.reading import read_work
+
+    asked = [find(exercise)] if exercise else []
+    for file in files:
+        if not file.is_file():
+            what = "is a folder; name the files in it" if file.is_dir() else "does not exist"
+            raise JitlingsError(f"{file} {what}.")
+    all_passed = True
+    with Sandbox(timeout) as sandbox:
+        for file in files:
+            try:
+                work = read_work(file)
+                if not (exercises := asked or exercises_in(work, file.name)):
+                    raise JitlingsError(_no_answers(file, work.cells))
+            except JitlingsError as error:
+                results = [Result(exercise or "", "missing", problem=str(error))]
+            else:
+                results = grade(work, exercises, sandbox, imports_from=file.parent)
+                for result in results:
+                    if work.role != "solutions" and result.status != "missing":
+                        progress = Progress(find_folder(file.parent))
+                        progress.record_attempt(result.exercise, result.passed)
+            _report(file, results, as_json)
+            all_passed &= all(result.passed for result in results)
+    raise typer.Exit(0 if all_passed else 1)
+
+
+def _no_answers(file: Path, cells: tuple[str, ...]) -> str:
+    from jitlings.grading.statements import plain_python, statements
+
+    errors = [s.error for s in statements([plain_python(cell) for cell in cells]) if s.error]
+    advice = errors[0] if errors else "Keep the names that the exercises give."
+    return f"{file.name} defines the answer to no exercise. {advice}"
+
+
+def _report(file: Path, results: list[Result], as_json: bool) -> None:
+    if not as_json:
+        typer.secho(str(file), bold=True)
+    for result in results:
+        if as_json:
+            line = {"file": str(file), "exercise": result.exercise or None, "status": result.status}
+            print(
+                json.dumps({**line, "cause": result.cause, "message": result.message}), flush=True
+            )
+        elif result.exercise:
+            first, _, rest = draw_result(result, "run jitlings hint {}").text.partition("\n")
+            typer.secho(first, fg="green" if result.passed else "red")
+            typer.echo(rest)
+        else:
+            typer.secho(f"✗ {result.problem}", fg="red")
+
+
+def hint(exercise_id: Id) -> None:
+    """Show the next hint."""
+    exercise = find(exercise_id)
+    print(draw_hints(exercise, Progress(find_folder()).take_hint(exercise.id)).text)
+
+
+def reset(exercise_id: Id) -> None:
+    """Put the starter back, and keep a copy of your answer."""
+    from jitlings.workspace.reset import reset
+
+    notebook, copy = reset(find(exercise_id), find_folder())
+    print(f"The starter of {exercise_id} is back in {notebook}.")
+    if copy:
+        print(f"The notebook as it was is in {copy}.")
+        print("If it is open in JupyterLab, choose File > Reload Notebook from Disk.")

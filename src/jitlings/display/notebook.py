@@ -1,0 +1,81 @@
+"""`check`, `hint` and `progress`, as a notebook calls them."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from jitlings.display.markup import Drawing
+from jitlings.display.verdict import draw_hints, draw_progress, draw_result
+from jitlings.exercises import find
+from jitlings.grading.judge import judge
+from jitlings.grading.result import Result
+from jitlings.workspace.folder import find_folder
+from jitlings.workspace.progress import Progress
+
+
+class ShownResult(Result):
+    """A result that `check` has drawn. A cell that ends in it must not draw it again."""
+
+    def _ipython_display_(self) -> None:
+        pass
+
+
+def check(exercise_id: str, /, *, record: bool = True) -> Result:
+    """Judge the answer that the caller has defined, show the verdict, and return it."""
+    exercise, caller = find(exercise_id), sys._getframe(1)
+    result = judge(exercise, {**caller.f_globals, **caller.f_locals})
+    if record and result.status != "missing":
+        Progress(find_folder()).record_attempt(exercise.id, result.passed)
+    show(draw_result(result))
+    if result.status == "failed" and _in_notebook():
+        _button("Show a hint", lambda: _next_hint(exercise.id))
+    return ShownResult(**vars(result))
+
+
+def hint(exercise_id: str, /) -> None:
+    """Show the next hint, after those that came before it."""
+    show(_next_hint(exercise_id))
+
+
+def progress() -> None:
+    """Show which exercises have been passed."""
+
+    def board() -> Drawing:
+        return draw_progress(Progress(find_folder()).read())
+
+    if _in_notebook():
+        _button("Refresh", board, board())
+    else:
+        show(board())
+
+
+def show(drawing: Drawing) -> None:
+    if _in_notebook():
+        from IPython.display import display
+
+        display(drawing)
+    else:
+        print(drawing.text)
+
+
+def _next_hint(exercise_id: str) -> Drawing:
+    exercise = find(exercise_id)
+    return draw_hints(exercise, Progress(find_folder()).take_hint(exercise.id))
+
+
+def _in_notebook() -> bool:
+    ipython: Any = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def _button(label: str, draw: Callable[[], Drawing], first: Drawing | None = None) -> None:
+    """A button under what `draw` last gave. Without a kernel, a reader sees `first`."""
+    import ipywidgets
+    from IPython.display import display
+
+    area = ipywidgets.HTML(first.html if first else "")
+    area.add_class("jp-RenderedHTMLCommon")
+    button = ipywidgets.Button(description=label)
+    button.on_click(lambda _: setattr(area, "value", draw().html))
+    static = first._repr_mimebundle_() if first else {"text/plain": ""}
+    display({**ipywidgets.VBox([area, button])._repr_mimebundle_(), **static}, raw=True)

@@ -1,0 +1,1 @@
+"""Read an answer, run it in isolation, and give a result."""

@@ -1,0 +1,67 @@
+"""Run an exercise's checks on an answer. Every verdict, wherever it is shown, is reached here."""
+
+import inspect
+import io
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
+from typing import Any
+
+from jitlings.exercises.exercise import Check, Exercise
+from jitlings.exercises.kit import Failure
+from jitlings.grading.feedback import feedback
+from jitlings.grading.result import Result
+from jitlings.probes.settings import graphs_are_off, usual_settings
+
+
+def judge(exercise: Exercise, namespace: Mapping[str, Any]) -> Result:
+    if absent := [name for name in exercise.defines if name not in namespace]:
+        return missing(exercise, absent, "Run the cell that defines it, and keep the name.")
+    failures = [run_check(exercise, check, namespace) for check in exercise.checks]
+    outcomes = list(zip(exercise.checks, failures, strict=True))
+    checks = tuple((check.name, failure is None) for check, failure in outcomes)
+    for check, failure in outcomes:
+        if failure:
+            with usual_settings(exercise.frameworks), _quiet():
+                return replace(feedback(exercise, failure, check.cause), checks=checks)
+    return Result(exercise.id, "passed", checks)
+
+
+def missing(exercise: Exercise, names: list[str], advice: str) -> Result:
+    listed = " or ".join(f"`{name}`" for name in names)
+    return Result(exercise.id, "missing", problem=f"Nothing is named {listed}. {advice}")
+
+
+def run_check(exercise: Exercise, check: Check, namespace: Mapping[str, Any]) -> Failure | None:
+    answer = {name: namespace[name] for name in inspect.signature(check.run).parameters}
+    with usual_settings(exercise.frameworks), _quiet():
+        try:
+            check.run(**answer)
+        except Failure as failure:
+            return failure
+        except Exception as error:
+            return raised(error)
+        if graphs_are_off(exercise.frameworks):
+            return Failure("the answer switches graphs off; it has to work with them on")
+    return None
+
+
+def raised(error: BaseException) -> Failure:
+    failure = Failure("")
+    failure.__cause__ = error
+    return failure
+
+
+class _Sink(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """An answer is called many times, and its prints and warnings would bury the verdict."""
+    sink: Any = _Sink()
+    with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield

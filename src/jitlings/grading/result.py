@@ -1,0 +1,55 @@
+"""The verdict on one answer."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from jitlings.chapters import Section
+
+Status = Literal["passed", "failed", "missing", "timeout", "crashed"]
+
+
+@dataclass(frozen=True)
+class Result:
+    """`checks` holds each check's name and outcome. The fields after it are on the first fault."""
+
+    exercise: str
+    status: Status
+    checks: tuple[tuple[str, bool], ...] = ()
+    problem: str = ""
+    call: str = ""
+    expected: str = ""
+    actual: str = ""
+    line: str = ""
+    why: str = ""
+    cause: str | None = None
+    section: Section | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    @property
+    def headline(self) -> str:
+        failed = [name for name, passed in self.checks if not passed]
+        return f"{failed[0]}: {self.problem}" if failed else self.problem
+
+    @property
+    def evidence(self) -> list[str]:
+        facts = {"input": self.call, "expected": self.expected, "actual": self.actual}
+        lines = [f"{label + ':':<10}{fact}" for label, fact in facts.items() if fact]
+        return [*lines, self.line] if self.line else lines
+
+    @property
+    def message(self) -> str:
+        """The whole feedback, as plain text."""
+        if self.passed:
+            return f"All {len(self.checks)} checks pass."
+        reread = f"Read {self.section}." if self.section else ""
+        return "\n".join(filter(None, [self.headline, *self.evidence, self.why, reread]))
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Result":
+        """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
+        checks = tuple((name, passed) for name, passed in data["checks"])
+        section = Section(**data["section"]) if data["section"] else None
+        return cls(**{**data, "checks": checks, "section": section})

@@ -1,0 +1,1 @@
+"""The learner's working folder: their copy of the course, and their progress."""

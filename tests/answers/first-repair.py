@@ -1,0 +1,36 @@
+# %% right: where instead of minimum
+import jax.numpy as jnp
+
+
+def cap_speed(speed, limit):
+    return jnp.where(speed > limit, limit, speed)
+
+
+# %% wrong, branch-on-tracer: the same test, spelled out
+def cap_speed(speed, limit):
+    return limit if speed > limit else speed
+
+
+# %% wrong, numpy-on-tracer: NumPy's minimum
+import numpy as np
+
+
+def cap_speed(speed, limit):
+    return np.minimum(speed, limit)
+
+
+# %% wrong: the larger of the two
+import jax.numpy as jnp
+
+
+def cap_speed(speed, limit):
+    return jnp.maximum(speed, limit)
+
+
+# %% wrong: gets round tracing with a callback
+import jax
+import numpy as np
+
+
+def cap_speed(speed, limit):
+    return jax.pure_callback(np.minimum, jax.ShapeDtypeStruct((), "float32"), speed, limit)
