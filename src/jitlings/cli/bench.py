@@ -1,5 +1,6 @@
 """`jitlings bench`, which must run where TensorFlow and Jupyter are absent."""
 
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,11 +30,18 @@ def bench(
     except JitlingsError as error:
         raise typer.BadParameter(str(error), param_hint="--only") from error
     record = _run_with_progress(names)
-    typer.echo(record.to_json() if as_json else report(record))
+    typer.echo(record.to_json() if as_json else _printable(report(record)))
     for line in left_out(record.environment):
         typer.echo(line, err=as_json)
     if failed(record) or not record.results:
         raise typer.Exit(1)
+
+
+def _printable(text: str) -> str:
+    """Redirected on Windows, the output's encoding may have no block characters."""
+    if "utf" in (sys.stdout.encoding or "utf").lower():
+        return text
+    return text.translate(str.maketrans("█▏µ", "#|u")).encode("ascii", "replace").decode()
 
 
 def _run_with_progress(names: Sequence[str]) -> "Record":

@@ -12,8 +12,9 @@ from jitlings.timing.phases import measure_phases
 
 Timings = tuple[Timing, ...]
 
-SECONDS = 0.5
+SECONDS = 0.4
 SIZES = [10**power for power in range(1, 8)]
+LOOP_SIZES = [4, 16, 64, 256]
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,11 @@ def _size(report: Report) -> Timings:
         "jit": lambda _, x: fast(x),
     }
     return measure_sizes(
-        variants, lambda n: (points(n), jnp.asarray(points(n))), SIZES, seconds=0.3, report=report
+        variants,
+        lambda n: (points(n), jnp.asarray(points(n))),
+        SIZES,
+        seconds=SECONDS,
+        report=report,
     )
 
 
@@ -115,8 +120,7 @@ def _loops(report: Report) -> Timings:
         "scan": jax.jit(lambda x: jax.lax.scan(lambda _, item: (None, bump(item)), None, x)[1]),
         "vmap": jax.jit(jax.vmap(bump)),
     }
-    sizes = [4, 16, 64, 256]
-    return measure_sizes(variants, lambda n: (jnp.asarray(points(n)),), sizes, report=report)
+    return measure_sizes(variants, lambda n: (jnp.asarray(points(n)),), LOOP_SIZES, report=report)
 
 
 def _tf_phases(report: Report) -> Timings:
@@ -130,7 +134,7 @@ def _tf_size(report: Report) -> Timings:
         "jit_compile": tf.function(_tf_bump, jit_compile=True),
     }
     return measure_sizes(
-        variants, lambda n: (tf.constant(points(n)),), SIZES, seconds=0.3, report=report
+        variants, lambda n: (tf.constant(points(n)),), SIZES, seconds=SECONDS, report=report
     )
 
 
