@@ -1,4 +1,8 @@
+import sys
+
 import pytest
+
+from jitlings.cli import main
 
 
 @pytest.fixture
@@ -7,3 +11,16 @@ def home(tmp_path, monkeypatch):
     monkeypatch.delenv("JITLINGS_HOME")
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def cli(home, monkeypatch, capsys):
+    """Run the jitlings command in this process, and return (exit status, stdout, stderr)."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["jitlings", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run

@@ -9,7 +9,7 @@ import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from jitlings.authoring.error_index import error_index
+from jitlings.authoring.error_index import error_index, pitfall_list
 from jitlings.errors import JitlingsError
 from jitlings.exercises import in_chapter
 
@@ -51,7 +51,8 @@ def assemble(root: Path, name: str) -> Iterator[tuple[Path, NotebookNode]]:
     """The notebooks that `name` stands for, each with its path."""
     folder, lesson = root / "course" / name, root / "notebooks" / f"{name}.ipynb"
     if name == "error_index":
-        yield lesson, _notebook([new_markdown_cell(text) for text in error_index()])
+        texts = [*error_index(), *pitfall_list(root)]
+        yield lesson, _notebook([new_markdown_cell(text) for text in texts])
     elif not folder.is_dir():
         yield lesson, _notebook(_read(root / "course" / "reference" / f"{name}.md"))
     else:
@@ -89,6 +90,8 @@ def _practice(folder: Path, title: str, role: str) -> Iterator[NotebookNode]:
         else:
             yield new_code_cell(f'assert check("{exercise.id}", record=False).passed')
             yield from text.reasons
+    if (folder / "finale.md").exists():
+        yield from _read(folder / "finale.md")
     yield new_markdown_cell("[Your progress](../notebooks/00_start_here.ipynb#Your-progress)")
 
 

@@ -21,6 +21,7 @@ app.command("list", rich_help_panel=_LEARN)(learn.list_exercises)
 for command in (learn.check, learn.hint, learn.reset, bench.bench, doctor.doctor):
     app.command(rich_help_panel=_LEARN)(command)
 app.command(rich_help_panel=_AUTHOR)(author.build)
+app.command(rich_help_panel=_AUTHOR)(author.site)
 
 
 def main() -> None:

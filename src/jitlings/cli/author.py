@@ -32,6 +32,13 @@ def build(
             print(f"built {path}", flush=True)
 
 
+def site(out: Annotated[Path, typer.Option(help="Where to put it.")] = Path("site")) -> None:
+    """Build the lessons, the index and the docs into a searchable site that works offline."""
+    from jitlings.authoring.site import build_site
+
+    print(f"Open {build_site(_clone(), out)}")
+
+
 def _clone() -> Path:
     if not Path("course").is_dir():
         raise JitlingsError(

@@ -1,5 +1,7 @@
 """Run an answer's statements in a module of its own, then judge it."""
 
+import __future__
+
 import linecache
 import sys
 import uuid
@@ -45,7 +47,12 @@ def load_and_judge(
             return _failed_to_load(exercise, next(faults[s] for s in defining if s in faults))
         if absent := [name for name in exercise.defines if name not in namespace]:
             return missing(exercise, absent, "Define it at the top level of a cell.")
-        return judge(exercise, namespace)
+        result = judge(exercise, namespace)
+        # A failed import shows later as an undefined name. The first error is the one to read.
+        for step, error in faults.items():
+            if any(f"name '{name}' is not defined" in result.problem for name in step.defines):
+                return _failed_to_load(exercise, error)
+        return result
 
 
 def load(
@@ -60,6 +67,8 @@ def load(
     for file, cell in zip(files, cells, strict=True):
         linecache.cache[file] = (len(cell), None, [f"{ln}\n" for ln in cell.split("\n")], file)
 
+    postponed = any("from __future__ import annotations" in cell for cell in cells)
+    flags = __future__.annotations.compiler_flag if postponed else 0
     errors: dict[Statement, Exception] = {}
     waiting = sorted(steps, key=lambda step: not step.is_import)
     while waiting:
@@ -68,7 +77,7 @@ def load(
             errors.pop(step, None)
             try:
                 source = "\n" * (step.line - 1) + step.source
-                exec(compile(source, files[step.cell], "exec"), vars(module))
+                exec(compile(source, files[step.cell], "exec", flags), vars(module))
             except MemoryError:
                 raise
             except Exception as error:
