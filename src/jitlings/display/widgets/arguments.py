@@ -12,9 +12,9 @@ from jitlings.display.widgets.panel import choice, field, on_change, row
 from jitlings.display.widgets.parts import code
 from jitlings.errors import JitlingsError
 from jitlings.lazy import np
-from jitlings.probes.outcome import concrete
-from jitlings.probes.sessions import Session, TensorFlowSession
-from jitlings.probes.values import describe
+from jitlings.probes.live.outcome import concrete
+from jitlings.probes.live.sessions import Session, TensorFlowSession
+from jitlings.probes.live.values import describe
 
 _PYTHON = "Python"
 _DTYPES = ["float32", "float16", "int32", "bool"]

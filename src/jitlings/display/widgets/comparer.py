@@ -12,9 +12,9 @@ from jitlings.display.widgets.panel import Panel, on_change, row, slider
 from jitlings.display.widgets.parts import badge, bold, code, para, stack, words
 from jitlings.errors import JitlingsError
 from jitlings.lazy import jax
-from jitlings.probes import pytrees
-from jitlings.probes.outcome import Outcome, attempt
-from jitlings.probes.values import describe, type_of
+from jitlings.probes.live import pytrees
+from jitlings.probes.live.outcome import Outcome, attempt
+from jitlings.probes.live.values import describe, type_of
 
 Branch = Callable[..., Any]
 

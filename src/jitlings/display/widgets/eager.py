@@ -12,11 +12,11 @@ from jitlings.display.widgets.panel import Panel, button, field, row
 from jitlings.display.widgets.parts import badge, block, bold, code, para, stack, words
 from jitlings.errors import JitlingsError
 from jitlings.lazy import tf
-from jitlings.probes.lines import source_of
-from jitlings.probes.outcome import attempt, same
-from jitlings.probes.tf_source import generated_code
-from jitlings.probes.twins import Effect, Twin
-from jitlings.probes.values import describe, is_array
+from jitlings.probes.live.lines import source_of
+from jitlings.probes.live.outcome import attempt, same
+from jitlings.probes.live.tf_source import generated_code
+from jitlings.probes.live.twins import Effect, Twin
+from jitlings.probes.live.values import describe, is_array
 
 
 def eager_beside_graph(fn: Callable[..., Any], *calls: Any) -> Panel:
@@ -113,7 +113,5 @@ def _code(function: Callable[..., Any]) -> Drawing:
     generated = generated_code(function)
     if not generated:
         return para("AutoGraph cannot read the source of this function, and runs it as it is.")
-    both = parts.beside(
-        ("Yours", block(source_of(function).text)), ("AutoGraph's", varies(block(generated)))
-    )
+    both = stack(block(source_of(function).text), para("becomes"), varies(block(generated)))
     return parts.folded("The code that AutoGraph writes", both)

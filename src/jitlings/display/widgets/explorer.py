@@ -1,7 +1,8 @@
 """The branch explorer: what cond, select and vmap of cond each compute."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,9 +15,9 @@ from jitlings.display.widgets.parts import badge, bold, code, para, stack, words
 from jitlings.display.widgets.plot import as_image, plot
 from jitlings.errors import JitlingsError
 from jitlings.lazy import jax, np
-from jitlings.probes.formulas import formulas
-from jitlings.probes.outcome import attempt
-from jitlings.probes.values import describe
+from jitlings.probes.live.formulas import Formula, formulas
+from jitlings.probes.live.outcome import attempt
+from jitlings.probes.live.values import describe
 
 _POINTS = 241
 
@@ -48,32 +49,41 @@ def branch_explorer(
         slider(name, low, start, high, _step(high - low))
         for name, (low, start, high) in sliders.items()
     ]
-    order: dict[str, int] = {}
-    picture, columns = ipywidgets.HTML(), ipywidgets.HTML()
+    picture, compared = ipywidgets.HTML(), ipywidgets.HTML()
 
     def draw() -> Drawing:
         args = [np.float32(round(control.value, 10)) for control in controls]
-        outcomes = {name: attempt(partial(v.look, args, order)) for name, v in versions.items()}
-        drawn = {name: o.value for name, o in outcomes.items() if o.error is None}
+        outcomes = {name: attempt(partial(v.look, args)) for name, v in versions.items()}
+        looks = {name: o.value for name, o in outcomes.items() if o.error is None}
         plots = {
             title: plot(title, names[0], xs, curves, float(args[0]))
-            for i, title in enumerate(["Value", "Gradient"])
-            if (curves := {name: ys[i] for name, (_, ys) in drawn.items() if ys[i].size})
+            for title in ("Value", "Gradient")
+            if (curves := {n: k.curves[title] for n, k in looks.items() if k.curves[title].size})
         }
-        shown = parts.beside(
-            *((n, parts.failure(o.error) if o.error else o.value[0]) for n, o in outcomes.items())
-        )
-        picture.value, columns.value = "".join(plots.values()), shown.html
-        where = code(", ".join(f"{n}={describe(a)}" for n, a in zip(names, args, strict=True)))
+        where = ", ".join(f"{n}={describe(arg)}" for n, arg in zip(names, args, strict=True))
+        failed = [
+            parts.phrase(bold(name), parts.failure(outcome.error))
+            for name, outcome in outcomes.items()
+            if outcome.error
+        ]
+        shown = stack(_table(where, looks) if looks else parts.NOTHING, *failed)
+        picture.value, compared.value = "".join(plots.values()), shown.html
         images = [as_image(svg, f"{title} against {names[0]}") for title, svg in plots.items()]
-        return stack(*images, para("At", where), shown)
+        return stack(*images, shown)
 
     on_change(draw, *controls)
     title = para(bold("Branch explorer."), "The formulas are read from each version's jaxpr.")
     static = stack(title, draw())
     return Panel(
-        "explorer", [ipywidgets.HTML(title.html), row(*controls), picture, columns], static
+        "explorer", [ipywidgets.HTML(title.html), row(*controls), picture, compared], static
     )
+
+
+@dataclass(frozen=True)
+class _Look:
+    formulas: list[Formula]
+    here: dict[str, float]
+    curves: dict[str, Any]
 
 
 class _Version:
@@ -87,21 +97,26 @@ class _Version:
 
         self.along, self.formulas = jax.jit(along), formulas(fn, names)
 
-    def look(self, args: list[Any], order: dict[str, int]) -> tuple[Drawing, list[Any]]:
-        """What it computes at `args`, and its curves of value and gradient."""
+    def look(self, args: list[Any]) -> _Look:
         values, gradients = map(np.asarray, self.along(*args))
-        found = self.formulas(*args)
-        # vmap lays the branches out in an order of its own. Keep to that of the first version.
-        found.sort(key=lambda formula: order.setdefault(formula.text, len(order)))
-        lines = [
-            parts.phrase(badge("▶ computed", "note"), code(f"{f.text} = {describe(f.value)}"))
-            if f.computed
-            else parts.phrase(words("▷ skipped"), code(f.text))
-            for f in found
-        ]
-        answer = [bold("value"), code(describe(values[-1]))]
-        answer += [bold("gradient"), code(describe(gradients[-1]))]
-        return stack(para(*answer), *map(para, lines)), [values[:-1], gradients[:-1]]
+        curves = {"Value": values[:-1], "Gradient": gradients[:-1]}
+        return _Look(self.formulas(*args), {"Value": values[-1], "Gradient": gradients[-1]}, curves)
+
+
+def _table(where: str, looks: Mapping[str, _Look]) -> Drawing:
+    def fate(text: str, look: _Look) -> Drawing:
+        found = [formula for formula in look.formulas if formula.text == text]
+        if computed := [formula.value for formula in found if formula.computed]:
+            return parts.phrase(badge("▶ computes", "note"), code(describe(computed[0])))
+        return words("▷ skips" if found else "has none")
+
+    texts = dict.fromkeys(formula.text for look in looks.values() for formula in look.formulas)
+    rows = [[code(text), *(fate(text, look) for look in looks.values())] for text in texts]
+    rows += [
+        [bold(title), *(code(describe(look.here[title])) for look in looks.values())]
+        for title in ("Value", "Gradient")
+    ]
+    return parts.table([f"At `{where}`", *looks], rows, "log")
 
 
 def _is_range(given: Any) -> bool:

@@ -13,7 +13,7 @@ from jitlings.display.widgets.panel import Panel, field, on_change, row, slider
 from jitlings.display.widgets.parts import bold, para, stack, words
 from jitlings.errors import JitlingsError
 from jitlings.lazy import jax, np
-from jitlings.probes.outcome import attempt
+from jitlings.probes.live.outcome import attempt
 
 _SIZES = (1, 4, 9, 16, 25, 36)
 

@@ -54,5 +54,5 @@ def field(label: str, value: str, width: str, placeholder: str = "") -> ipywidge
 def slider(label: str, low: Any, start: Any, high: Any, step: Any = 1) -> Any:
     kind = ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider
     made = kind(start, min=low, max=high, step=step, description=label, **_SNUG)
-    made.layout.width = "245px"
+    made.layout.width = "380px"
     return made

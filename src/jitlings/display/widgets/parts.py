@@ -9,8 +9,8 @@ from jitlings.display import markup
 from jitlings.display.markup import Drawing
 from jitlings.errors import JitlingsError
 from jitlings.probes.frames import user_frames
-from jitlings.probes.outcome import Outcome
-from jitlings.probes.values import describe
+from jitlings.probes.live.outcome import Outcome
+from jitlings.probes.live.values import describe
 
 NOTHING = Drawing("", "")
 
@@ -38,7 +38,7 @@ def code(text: str) -> Drawing:
 
 
 def block(text: str) -> Drawing:
-    return Drawing(text, markup.pre(text)) if text else NOTHING
+    return lines([Drawing(text, escape(text))]) if text else NOTHING
 
 
 def tag(name: str, inner: Drawing) -> Drawing:
@@ -75,9 +75,11 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[Drawing]], kind: str = "
     return Drawing("\n".join(lines), f'<table class="jl-{kind}">{html}</table>')
 
 
-def beside(*columns: tuple[str, Drawing]) -> Drawing:
+def beside(*columns: tuple[str, Drawing], even: bool = False) -> Drawing:
     """Titled columns. As text, they stand one under another."""
     html = table([title for title, _ in columns], [[inner for _, inner in columns]], "beside").html
+    if even:
+        html = html.replace("<th ", f'<th width="{100 // len(columns)}%" ', len(columns))
     return Drawing("\n".join(f"{title}:\n{inner.text}" for title, inner in columns), html)
 
 
@@ -119,8 +121,8 @@ def output(outcome: Outcome) -> Drawing:
 
 
 def lines(rows: Iterable[Drawing]) -> Drawing:
-    """Lines of fixed-width text that have markup of their own."""
+    """Fixed-width text. Unlike `markup.pre`, its lines may have markup of their own."""
     rows = list(rows)
-    opening = markup.pre("").removesuffix("</pre>")
-    html = opening + "\n".join(row.html for row in rows) + "</pre>"
+    style = "white-space: pre-wrap; word-break: normal; margin: 4px 0; background: none"
+    html = f'<pre style="{style}">' + "\n".join(row.html for row in rows) + "</pre>"
     return Drawing("\n".join(row.text.rstrip() for row in rows), html)

@@ -13,8 +13,8 @@ from matplotlib.ticker import MaxNLocator
 from jitlings.display.markup import Drawing, varies
 from jitlings.lazy import np
 
-_WIDTH, _HEIGHT = 420, 210
-_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 408, 26, 176
+_WIDTH, _HEIGHT = 400, 210
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 384, 26, 176
 _STROKES = ['stroke="#3b8eea" stroke-width="4"', 'stroke="#e8710a" stroke-dasharray="5 4"']
 
 
@@ -65,8 +65,9 @@ def as_image(svg: str, description: str) -> Drawing:
 def _limits(ys: Any) -> tuple[float, float]:
     """Wide enough for most of the curve, so that a pole does not flatten the rest."""
     finite = ys[np.isfinite(ys)]
-    low, high = np.percentile(finite, [1, 99]) if finite.size else (0, 0)
-    margin = 0.15 * (high - low) or max(1, abs(high))
+    least, low, high, most = np.percentile(finite, [0, 2, 98, 100]) if finite.size else [0] * 4
+    low, high = max(least, low - (high - low) / 2), min(most, high + (high - low) / 2)
+    margin = 0.08 * (high - low) or max(1, abs(high))
     return float(low - margin), float(high + margin)
 
 

@@ -10,10 +10,10 @@ from jitlings.display.widgets import parts
 from jitlings.display.widgets.panel import Panel, choice, on_change, row
 from jitlings.display.widgets.parts import badge, bold, code, para, stack, words
 from jitlings.errors import JitlingsError
-from jitlings.probes import pytrees
-from jitlings.probes.outcome import attempt
-from jitlings.probes.pytrees import Part, Step
-from jitlings.probes.values import describe
+from jitlings.probes.live import pytrees
+from jitlings.probes.live.outcome import attempt
+from jitlings.probes.live.pytrees import Part, Step
+from jitlings.probes.live.values import describe
 
 _ROLES = {
     "node": words("node"),
@@ -72,7 +72,7 @@ def _part(part: Part) -> list[Drawing]:
     opened = part.role in ("node", "broken")
     value = type(part.value).__name__ if opened else describe(part.value)
     label = "\N{NO-BREAK SPACE}" * 2 * (len(part.path) - 1) + "└\N{NO-BREAK SPACE}"
-    name = code(label + part.path[-1]) if part.path else words("the whole")
+    name = code(label + part.path[-1]) if part.path else words("root")
     return [name, _ROLES[part.role], code(value)]
 
 

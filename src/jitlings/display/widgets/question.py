@@ -15,8 +15,8 @@ from jitlings.display.widgets import parts
 from jitlings.display.widgets.panel import Panel, button, row
 from jitlings.display.widgets.parts import badge, block, bold, code, para, stack
 from jitlings.errors import JitlingsError
-from jitlings.probes.outcome import Outcome, attempt, same
-from jitlings.probes.values import describe
+from jitlings.probes.live.outcome import Outcome, attempt, same
+from jitlings.probes.live.values import describe
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from jitlings.display.widgets.arguments import Argument
 from jitlings.display.widgets.panel import Panel, button, row
 from jitlings.display.widgets.parts import badge, block, bold, code, para, stack, words
 from jitlings.errors import JitlingsError
-from jitlings.probes.lines import Source
-from jitlings.probes.outcome import concrete
-from jitlings.probes.sessions import Call, JaxSession, Session, TensorFlowSession
+from jitlings.probes.live.lines import Source
+from jitlings.probes.live.outcome import concrete
+from jitlings.probes.live.sessions import Call, JaxSession, Session, TensorFlowSession
 from jitlings.probes.tf_program import is_tf_function
 
 _SESSIONS = {"jax": JaxSession, "tf": TensorFlowSession, "tensorflow": TensorFlowSession}
@@ -115,7 +115,7 @@ def _trace(session: Session, call: Call) -> Drawing:
             left = f"Python: no line ran. ▷ marks what ran in trace {trace.number}"
     source = _source(session.source, ran, trace.lines if trace else ())
     right = f"The {session.program_name}" + (f" of trace {trace.number}" if trace else "")
-    return parts.beside((left, source), (right, program))
+    return parts.beside((left, source), (right, program), even=True)
 
 
 def _source(source: Source, ran: Collection[int], ran_before: Collection[int]) -> Drawing:
@@ -148,7 +148,10 @@ def _changes(before: Call | None, call: Call) -> Drawing:
         for name, key in call.key.items()
         if (key, call.values[name]) != (before.key[name], before.values[name])
     ]
-    return parts.join(changes, ", ", "<br>") if changes else words("nothing that shows")
+    if changes:
+        return parts.join(changes, ", ", "<br>")
+    retraced = call.traced and before.outcome.error is None
+    return words("an argument looks the same, and compares unequal" if retraced else "nothing")
 
 
 def _log(calls: Sequence[Call], start: int = 0) -> Drawing:
@@ -156,6 +159,6 @@ def _log(calls: Sequence[Call], start: int = 0) -> Drawing:
     for i, call in enumerate(calls[start:], start):
         changed = _changes(calls[i - 1] if i else None, call)
         result = parts.result(call.outcome)
-        passed = code(", ".join(f"{name}={value}" for name, value in call.values.items()))
+        passed = parts.join((code(f"{k}={v}") for k, v in call.values.items()), ", ", "<br>")
         rows.append([words(str(i + 1)), passed, _verdict(call), changed, result])
     return parts.table(["Call", "Arguments", "Cache", "What changed", "Result"], rows, "log")

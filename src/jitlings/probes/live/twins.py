@@ -1,21 +1,23 @@
 """Run a TensorFlow function eagerly or as a graph, on a private copy of the state that it uses."""
 
+import builtins
 import copy
 import dis
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from jitlings.errors import JitlingsError
-from jitlings.lazy import tf
-from jitlings.probes import tf_source
+from jitlings.lazy import np, tf
 from jitlings.probes.frames import is_users
-from jitlings.probes.outcome import Outcome, attempt
+from jitlings.probes.live import tf_source
+from jitlings.probes.live.outcome import Outcome, attempt
+from jitlings.probes.live.values import attributes, describe, is_array
 from jitlings.probes.settings import usual_settings
 from jitlings.probes.tf_program import is_tf_function
-from jitlings.probes.values import attributes, describe, is_array
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Twin:
             own = self._copy(owner)
             self.watched["self"] = lambda: own
             run = run.__get__(own)
+        self._parameters = list(inspect.signature(run).parameters)
         convert = not eager and getattr(fn, "_autograph", True)
         inner = tf_source.converted(run) if convert else run
 
@@ -51,10 +54,14 @@ class Twin:
         self._run = tf.function(body, autograph=False, input_signature=signature)
 
     def call(self, args: tuple[Any, ...]) -> Effect:
+        args = self._copy_data(args)
+        for name, arg in zip(self._parameters, args, strict=False):
+            if not isinstance(arg, int | float | str | tuple | tf.Tensor | np.ndarray | None):
+                self.watched[name] = partial(lambda held: held, arg)
         self._traced = False
         with usual_settings(["tensorflow"]):
             tf.config.run_functions_eagerly(self.eager)  # For the tf.functions that it calls, too.
-            outcome = attempt(lambda: self._run(*self._copy_data(args, dict(self._copies))))
+            outcome = attempt(lambda: self._run(*args))
         return Effect(outcome, self.state(), self._traced)
 
     def state(self) -> dict[str, str]:
@@ -70,7 +77,7 @@ class Twin:
             return self._copies.setdefault(id(value), made)
         if inspect.isfunction(value):
             return self._copy_function(value) if is_users(value.__code__.co_filename) else value
-        return self._copy_data(value, self._copies) if _is_state(value) else value
+        return self._copy_data(value) if _is_state(value) else value
 
     def _copy_function(self, fn: Any) -> Any:
         scope = self._scopes.setdefault(id(fn.__globals__), dict(fn.__globals__))
@@ -81,18 +88,19 @@ class Twin:
         self._copies[id(fn)] = made
         for name, original, cell in zip(fn.__code__.co_freevars, originals, cells, strict=True):
             cell.cell_contents = self._copy(original.cell_contents)
-            self.watched[name] = lambda cell=cell: cell.cell_contents  # type: ignore[misc]
+            self.watched[name] = partial(getattr, cell, "cell_contents")
         for name in _global_names(fn.__code__):
             if name in fn.__globals__:
                 scope[name] = self._copy(fn.__globals__[name])
-            self.watched[name] = lambda name=name: scope.get(name, _flat)  # type: ignore[misc]
+            if name in scope or not hasattr(builtins, name):
+                self.watched[name] = partial(scope.get, name)
         return made
 
-    def _copy_data(self, value: Any, copies: dict[int, Any]) -> Any:
+    def _copy_data(self, value: Any) -> Any:
         # Tensors never change, and one left over from an earlier trace cannot be copied.
-        copies |= {id(item): item for item in _within(value, set()) if isinstance(item, tf.Tensor)}
+        self._copies |= {id(x): x for x in _within(value, set()) if isinstance(x, tf.Tensor)}
         try:
-            return copy.deepcopy(value, copies)
+            return copy.deepcopy(value, self._copies)
         except Exception as error:
             raise JitlingsError(
                 f"Each side needs its own copy of the {type(value).__name__} that the function "
@@ -135,13 +143,13 @@ def _within(value: Any, seen: set[int]) -> Iterator[Any]:
 
 
 def _flat(name: str, value: Any) -> Iterator[tuple[str, str]]:
-    """Named pieces of state: an object's public attributes one by one, anything else whole."""
+    """Named pieces of state: an object's attributes one by one, anything else whole."""
     if not _is_state(value) or is_tf_function(value):
         return
     whole = is_array(value) or isinstance(value, dict | list) or not hasattr(value, "__dict__")
     if whole:
         yield name, describe(value)
     else:
-        for key, item in vars(value).items():
-            if not key.startswith(("_self_", "_tf_")) and not is_tf_function(item):
+        for key, item in attributes(value).items():
+            if not is_tf_function(item):
                 yield f"{name}.{key}", describe(item)

@@ -49,7 +49,8 @@ def same(a: Any, b: Any) -> bool:
         return a.keys() == b.keys() and all(same(a[key], b[key]) for key in a)
     x, y = concrete(a), concrete(b)
     if x is not None and y is not None:
-        if x.shape != y.shape or not {x.dtype.kind, y.dtype.kind} & set("fc"):
+        kinds = {x.dtype.kind, y.dtype.kind}
+        if x.shape != y.shape or kinds <= set("biu") or kinds & set("SU"):
             return bool(np.array_equal(x, y))
         return bool(np.allclose(x, y, rtol=1e-5, atol=1e-12, equal_nan=True))
     a, b = (a if x is None else x.tolist()), (b if y is None else y.tolist())

@@ -5,8 +5,8 @@ from types import MethodType
 from typing import Any
 
 from jitlings.lazy import tf
-from jitlings.probes.lines import Location
-from jitlings.probes.values import describe, type_of
+from jitlings.probes.live.lines import Location
+from jitlings.probes.live.values import describe, type_of
 
 _BODIES = ("then_branch", "else_branch", "cond", "body")
 

@@ -1,15 +1,18 @@
 """Call one function again and again under jit or tf.function, and watch its cache."""
 
 import inspect
+import re
 from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 from jitlings.lazy import jax, np, tf
-from jitlings.probes import tf_source
-from jitlings.probes.lines import Location, recording_lines, source_of
-from jitlings.probes.outcome import Outcome, attempt
-from jitlings.probes.values import describe, is_array, type_of
+from jitlings.probes.live import tf_source
+from jitlings.probes.live.lines import Location, recording_lines, source_of
+from jitlings.probes.live.outcome import Outcome, attempt
+from jitlings.probes.live.values import describe, is_array, type_of
+from jitlings.probes.settings import usual_settings
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Session:
         self.origins: Mapping[Location, Location] = {}
         self.traces: list[Trace] = []
         self._ran: set[Location] | None = None
+        self._finished = False
         self._compiled: dict[Any, Any] = {}
 
     def call(self, arguments: Mapping[str, Any], static: Collection[str] = ()) -> Call:
@@ -50,12 +54,13 @@ class Session:
         if (names, positions) not in self._compiled:
             self._compiled[names, positions] = self.compile(self._body(names), positions)
         compiled = self._compiled[names, positions]
-        self._ran = None
-        outcome = attempt(lambda: compiled(*args))
-        ran, trace = self._ran, None
+        self._ran, self._finished = None, False
+        with self.switched_on():
+            outcome = attempt(lambda: compiled(*args))
+            ran, trace = self._ran, None
+            program = attempt(lambda: self.program(compiled, args)).value if self._finished else ""
         if ran is not None:
-            program = "" if outcome.error else self.program(compiled, args)
-            trace = Trace(len(self.traces) + 1, self.source.statements(ran), program)
+            trace = Trace(len(self.traces) + 1, self.source.statements(ran), program or "")
             self.traces.append(trace)
         if outcome.error is None:
             value, (number,) = outcome.value
@@ -70,6 +75,7 @@ class Session:
             self._ran = set()
             with recording_lines(self._ran, self.source.file, self.origins):
                 result = self.fn(*bound.args, **bound.kwargs)
+            self._finished = True
             # A dict's keys are kept with the trace and put nothing into the program,
             # so every later call says which trace served it.
             return result, {len(self.traces) + 1: None}
@@ -78,6 +84,9 @@ class Session:
         vars(body)["__signature__"] = inspect.Signature([inspect.Parameter(n, kind) for n in names])
         body.__name__ = getattr(self.fn, "__name__", "function")
         return body
+
+    def switched_on(self) -> AbstractContextManager[Any]:
+        raise NotImplementedError
 
     def compile(self, body: Any, static: tuple[int, ...]) -> Any:
         raise NotImplementedError
@@ -101,11 +110,18 @@ class JaxSession(Session):
         super().__init__(vars(fn)["__wrapped__"] if jit else fn)
         self.static = frozenset(jit.static_argnames if jit else ())
 
+    def switched_on(self) -> AbstractContextManager[Any]:
+        return jax.disable_jit(False)
+
     def compile(self, body: Any, static: tuple[int, ...]) -> Any:
         return jax.jit(body, static_argnums=static)
 
     def program(self, compiled: Any, args: tuple[Any, ...]) -> str:
-        return str(compiled.trace(*args).jaxpr)
+        text = compiled.trace(*args).jaxpr.pretty_print(use_color=False)
+        # JAX runs a short program together. An equation a line is easier to set against the source.
+        if short := re.fullmatch(r"(\{ lambda [^{}\n]*? let) (.+) (in \(.*)", text):
+            return "\n    ".join([short[1], *short[2].split("; ")]) + f"\n  {short[3]}"
+        return text
 
     def key(self, value: Any, static: bool) -> str:
         def typed(leaf: Any) -> Any:
@@ -142,6 +158,9 @@ class TensorFlowSession(Session):
         if getattr(fn, "_autograph", True):
             self.origins = tf_source.origins(plain)
             self.fn = tf_source.converted(plain)
+
+    def switched_on(self) -> AbstractContextManager[Any]:
+        return usual_settings(["tensorflow"])
 
     def compile(self, body: Any, static: tuple[int, ...]) -> Any:
         return tf.function(body, autograph=False, **self.options)
