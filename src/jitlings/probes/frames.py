@@ -3,9 +3,11 @@
 import linecache
 import re
 import sysconfig
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from traceback import walk_tb
+from types import FrameType
 
 _LIBRARY_FOLDERS = (str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"))
 _LIBRARY_NAMES = re.compile(r"(site|dist)-packages|__autograph_generated|^<(frozen|string)")
@@ -26,6 +28,19 @@ class Place:
 
 def is_users(file: str) -> bool:
     return not file.startswith(_LIBRARY_FOLDERS) and not _LIBRARY_NAMES.search(file)
+
+
+def framework_of(file: str) -> str:
+    """The name of the framework that a file belongs to, if any."""
+    match = re.search(r"[/\\](jax)[/\\]_src|(tensorflow)[/\\]python", file)
+    return match[match.lastindex or 0] if match else ""
+
+
+def outwards(frame: FrameType | None) -> Iterator[FrameType]:
+    """A frame and its callers. The chain is whole even where a traceback has been filtered."""
+    while frame is not None:
+        yield frame
+        frame = frame.f_back
 
 
 def user_frames(error: BaseException) -> list[Place]:

@@ -1,58 +1,46 @@
-"""Values in words that are the same on every machine: no addresses, no library reprs."""
+"""Tell traced values from real ones, without loading a framework that is not in use."""
 
-import dataclasses
-import re
-from collections.abc import Mapping
+import sys
+from dataclasses import dataclass
 from typing import Any
 
-from jitlings.probes.outcome import concrete
-
-_MOST = 16
+from jitlings.lazy import jax
 
 
-def is_array(value: Any) -> bool:
-    return hasattr(value, "shape") and hasattr(value, "dtype") and not isinstance(value, type)
+def loaded_frameworks() -> list[str]:
+    return [name for name in ("jax", "tensorflow") if name in sys.modules]
 
 
-def type_of(array: Any) -> str:
-    """Such as `float32[2,3]`."""
-    shape = "…" if getattr(array.shape, "rank", 0) is None else ",".join(map(str, array.shape))
-    return f"{array.dtype.name}[{shape}]"
+def is_traced(value: object) -> bool:
+    if "jax" in sys.modules and issubclass(type(value), jax.core.Tracer):
+        return True
+    return type(value).__name__ == "SymbolicTensor"
 
 
-def attributes(value: Any) -> dict[str, Any]:
-    slots = [name for cls in type(value).__mro__ for name in vars(cls).get("__slots__", ())]
-    filled = {name: getattr(value, name) for name in slots if hasattr(value, name)}
-    return {k: v for k, v in (getattr(value, "__dict__", {}) | filled).items() if k[:2] != "__"}
+def is_variable(value: object) -> bool:
+    """Whether `value` is state that a graph can read and write: a TensorFlow or Keras variable."""
+    return any(
+        kind.__name__ == "Variable" and kind.__module__.startswith(("tensorflow", "keras"))
+        for kind in type(value).__mro__
+    )
 
 
-def describe(value: Any, depth: int = 4) -> str:
-    def items(pairs: Any) -> str:
-        shown = [f"{label}{describe(item, depth - 1)}" for label, item in list(pairs)[: _MOST + 1]]
-        return ", ".join(shown if len(shown) <= _MOST else [*shown[:_MOST], "…"])
+def is_array(value: object) -> bool:
+    kind = type(value)
+    return hasattr(kind, "__array__") and hasattr(kind, "shape") and hasattr(kind, "dtype")
 
-    if depth < 0:
-        return "…"
-    if isinstance(value, float):
-        return repr(float(f"{value:.5g}"))
-    if is_array(value):
-        array = concrete(value)
-        if array is None:
-            return f"<traced {type_of(value)}>"
-        return describe(array.tolist(), array.ndim) if array.size <= _MOST else type_of(array)
-    if isinstance(value, Mapping):
-        return "{" + items((f"{describe(k, 1)}: ", item) for k, item in value.items()) + "}"
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        named = items((f"{k}=", item) for k, item in zip(value._fields, value, strict=True))
-        return f"{type(value).__name__}({named})"
-    if isinstance(value, list | tuple):
-        inner = items(("", item) for item in value)
-        return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' * (len(value) == 1)})"
-    if isinstance(value, set | frozenset):
-        return "{" + items(("", item) for item in sorted(value, key=describe)) + "}"
-    if callable(value) and hasattr(value, "__name__"):
-        return value.__name__
-    if dataclasses.is_dataclass(value) or type(value).__repr__ is object.__repr__:
-        named = items((f"{k}=", item) for k, item in attributes(value).items())
-        return f"{type(value).__name__}({named})"
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+
+@dataclass(frozen=True)
+class Abstract:
+    """All that a trace knows of a value."""
+
+    shape: tuple[int | None, ...]
+    dtype: str
+
+    @classmethod
+    def of(cls, traced: Any) -> "Abstract":
+        known = getattr(traced.shape, "rank", 0) is not None
+        return cls(tuple(traced.shape) if known else (), getattr(traced.dtype, "name", "?"))
+
+    def __str__(self) -> str:
+        return f"{self.dtype}[{','.join(map(str, self.shape))}]"

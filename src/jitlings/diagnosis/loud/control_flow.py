@@ -1,0 +1,169 @@
+"""Errors from branches and loops that are part of the program."""
+
+import ast
+import re
+
+from jitlings.diagnosis.failure import Failure
+from jitlings.diagnosis.report import Clue
+from jitlings.probes import source
+from jitlings.probes.source import Node
+
+_BRANCHES = ("cond", "switch", "switch_case", "case")
+_BODY_AND_START = {"scan": (0, 1), "fori_loop": (2, 3), "while_loop": (1, 2)}
+
+
+def branch_mismatch(failure: Failure) -> Clue | None:
+    tf_cond = failure.framework == "tensorflow" and _call(failure, _BRANCHES)
+    bare_assertion = tf_cond and isinstance(failure.error, AssertionError)
+    if not (failure.says("branch-mismatch") or bare_assertion or _fails_in(failure, "cond_v2")):
+        return None
+    name = failure.find(r"'([\w.]+)' (?:must|has)")
+    if isinstance(failure.statement, ast.If):
+        results = source.stores(failure.statement, name) or source.returns(_function(failure))
+    else:
+        named = failure.mentioned(r"(?m) is \S+ at (.+?):(\d+)$")
+        functions = filter(None, map(source.function_at, named))
+        results = [result for function in functions for result in source.returns(function)]
+    what = f"`{name}`" if name and name != "retval_" else "what they return"
+    if re.search("also be initialized|also have a return", failure.text):
+        subject = f"`{name}` is set" if name else "A value is returned"
+        return Clue(f"{subject} on one side of this `if` only.", failure.place)
+    message = f"The branches differ in {what}{_difference(failure)}."
+    # The branch that computes least is usually the placeholder, and so the one to change.
+    results.sort(key=_effort)
+    places = [*map(source.place_of, results), failure.place]
+    others = tuple(("the other branch", place) for place in places[1:-1][-1:])
+    return Clue(message, places[0], (*others, ("compared here", failure.place)))
+
+
+def carry_mismatch(failure: Failure) -> Clue | None:
+    if not (failure.says("carry-mismatch") or _fails_in(failure, "while_v2")):
+        return None
+    name = failure.find(r"'([\w.]+)' (?:has|must|is|does)")
+    name = name or failure.find(
+        r"input carry (?:component )?(?!loop_carry|component)(\S+) (?:is|has)"
+    )
+    start, updates = _start_and_updates(failure, name)
+    subject = f"`{name}`" if name else "The loop's state"
+    if "must be a pair" in failure.text:
+        message = "The body of a `scan` must return a pair, `(carry, output)`."
+    elif re.search("defined before the loop|None before the loop", failure.text):
+        message = f"{subject} has no value before the loop, so its type is unknown."
+    else:
+        message = f"{subject} leaves the body with another type than it had{_difference(failure)}."
+    # A wrong dtype, a None or a bare scalar is the start's fault; growing is the body's.
+    bad_start = re.search(
+        r"dtypes? (do|\w+ before)|None\b|NoneType|carry[^\n]*? has type \w+\[\] but", failure.text
+    )
+    update = source.place_of(updates[-1]) if updates else None
+    begins = source.place_of(start) if start else None
+    place = (begins if bad_start else update) or update or failure.place
+    return Clue(message, place, (("starts here", begins), ("the loop", failure.place)))
+
+
+def grad_through_while(failure: Failure) -> Clue | None:
+    if not failure.says("grad-through-while"):
+        return None
+    calls = [call for function in failure.functions() for call in source.within(function, ast.Call)]
+    loops = [call for call in calls if source.called(call) == "while_loop"] + [
+        call
+        for call in calls
+        if source.called(call) == "fori_loop"
+        and not all(isinstance(source.origin(bound), ast.Constant) for bound in call.args[:2])
+    ]
+    kind = f"this `{source.called(loops[0])}`" if loops else "a loop"
+    message = f"The number of passes of {kind} is not known while tracing, and `grad` needs it."
+    place = source.place_of(loops[0]) if loops else failure.place
+    return Clue(message, place, (("differentiated here", failure.place),))
+
+
+def both_branches_traced(failure: Failure) -> Clue | None:
+    """A guarded line fails for the very input that the guard was meant to keep from it."""
+    raised = isinstance(failure.statement, ast.Raise | ast.Assert)
+    if not (raised or failure.find("(out of (?:bounds|range)|by zero|[Cc]annot reshape)")):
+        return None
+    guard = guard_of(failure)
+    if guard is None:
+        return None
+    message = f"`{source.text(getattr(guard, 'test', None) or guard.args[0])}` is traced, so the"
+    message += " branch runs even when it would not be taken, and it fails."
+    related = (("the condition", source.place_of(guard)), ("fails here", failure.place))
+    return Clue(message, failure.place if raised else source.place_of(guard), related)
+
+
+def guard_of(failure: Failure) -> Node | None:
+    """The traced `if`, `cond` or `switch` in whose branch the error was raised."""
+    in_graph_if = any(
+        frame.f_code.co_name.startswith(("if_body", "else_body"))
+        and frame.f_back
+        and frame.f_back.f_code.co_name.startswith("aug_")
+        for frame in failure.frames
+    )
+    for place in reversed(failure.places):
+        nodes = source.starting_at(place)
+        calls = [node for node in nodes if source.called(node) in _BRANCHES and node.args]
+        if calls and (place is not failure.place or source.called(failure.node) not in _BRANCHES):
+            return calls[0]
+        if in_graph_if and nodes and (guard := source.around(nodes[0], ast.If)):
+            return guard
+    return None
+
+
+def _fails_in(failure: Failure, module: str) -> bool:
+    """Whether TensorFlow objected to a structure in its own `cond` or `while_loop`."""
+    call = _call(failure, _BRANCHES if module == "cond_v2" else ("while_loop",))
+    return bool(call and failure.find("(same nested structure|same sequence length|same type)"))
+
+
+def _call(failure: Failure, names: tuple[str, ...]) -> Node | None:
+    nearby = [failure.node, *source.starting_at(failure.place)]
+    return next((node for node in nearby if source.called(node) in names), None)
+
+
+def _function(failure: Failure) -> Node:
+    return source.around(failure.statement, (*source.FUNCTIONS, ast.Module))
+
+
+def _effort(result: Node) -> tuple[int, int]:
+    """How much goes into a result: its operations and variables, and then its length."""
+    value = result.value if isinstance(result, ast.stmt) else result
+    parts = source.within(value, (ast.BinOp, ast.Name))
+    used = [part for part in parts if getattr(part, "id", "") not in ("jax", "jnp", "np", "tf")]
+    return len(used), len(ast.unparse(value))
+
+
+def _difference(failure: Failure) -> str:
+    types = re.findall(r"(?:has type|dtype|shape) (\w+\[[\d,]*\]|\w+\d+|\([\d, ]*\))", failure.text)
+    if len(types) >= 2:
+        return f": `{types[0]}` against `{types[1]}`"
+    if keys := failure.find(r"key sets: \{(.+?)\}"):
+        return f": only one has the key {keys}"
+    lengths = re.findall(r"a (\w+ of length \d+)", failure.text)
+    return f": a {lengths[0]} against a {lengths[1]}" if len(lengths) >= 2 else ""
+
+
+def _start_and_updates(failure: Failure, name: str) -> tuple[Node | None, list[Node]]:
+    """Where a loop's state gets its first value, and where the body gives it the next."""
+    loop = failure.statement
+    if isinstance(loop, ast.For | ast.While) and not _call(failure, tuple(_BODY_AND_START)):
+        name = name.rpartition(".")[2]
+        before = [s for s in source.stores(_function(failure), name) if s.lineno < loop.lineno]
+        return (before or [None])[-1], source.stores(loop, name)
+    call = _call(failure, tuple(_BODY_AND_START))
+    if call is None:
+        return None, []
+    body_at, start_at = _BODY_AND_START[source.called(call)]
+    body = source.argument(call, body_at, "f", "body_fun", "body")
+    start = source.argument(call, start_at, "init", "init_val", "loop_vars")
+    function = source.origin(body) if body else None
+    results = source.returns(function) if isinstance(function, source.FUNCTIONS) else []
+    if source.called(call) == "scan":
+        results = [getattr(result, "elts", [result])[0] for result in results]
+    if "must be a pair" not in failure.text:
+        results = [_made_in(function, result) for result in results]
+    return source.origin(start) if start else None, results
+
+
+def _made_in(function: Node, result: Node) -> Node:
+    made = source.origin(result)
+    return made if function.lineno <= made.lineno <= function.end_lineno else result

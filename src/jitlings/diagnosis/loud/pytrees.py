@@ -1,0 +1,207 @@
+"""Errors from taking an object apart or putting it together again."""
+
+import ast
+import dataclasses
+import re
+from contextlib import suppress
+from types import CodeType
+
+from jitlings.diagnosis.failure import Failure
+from jitlings.diagnosis.report import Clue
+from jitlings.lazy import jax
+from jitlings.probes import source
+from jitlings.probes.frames import Place
+from jitlings.probes.pytrees import Registration, registrations, static_parts
+from jitlings.probes.source import Node
+from jitlings.probes.state import is_users_class, is_users_module
+from jitlings.probes.values import is_array
+
+_WRONG_CALL = r"([\w.<>]+)\(\) (?:takes|got|missing|argument after)"
+
+
+def unregistered_class(failure: Failure) -> Clue | None:
+    name, definition = _rejected_type(failure)
+    if not definition or _is_enum(definition):
+        return None
+    is_self = failure.find(r"at path (self)\.?\s")
+    subject = "`self`" if is_self else "The object"
+    message = f"{subject} is a `{name}`, which is not registered as a pytree"
+    if any(
+        source.text(base) == r.kind.__name__ for base in definition.bases for r in registrations()
+    ):
+        message += " (registration is not inherited)"
+    message += ", so JAX cannot find the arrays in it. Making it static would freeze its numbers."
+    defined = source.place_of(definition)
+    place = (_jitted_function(failure) if is_self else None) or defined
+    return Clue(message, place, (("the class", defined), ("passed here", failure.place)))
+
+
+def non_array_leaf(failure: Failure) -> Clue | None:
+    name, _ = _rejected_type(failure)
+    if not name:
+        return None
+    path = failure.find(r"at path (\S+?)\.?\s")
+    subject = f"`{path}`" if path else "One leaf"
+    message = f"{subject} is a `{name}`, and only arrays and numbers can be traced."
+    if any("equinox" in base.__module__ for _, v in failure.values for base in type(v).__mro__):
+        message += " `eqx.filter_jit` keeps such leaves of a module static."
+    place = _field(failure, path) or _jitted_function(failure) or _literal(failure)
+    return Clue(message, place or failure.place, (("passed here", failure.place),))
+
+
+def bad_flatten(failure: Failure) -> Clue | None:
+    if failure.find("(to_iterable function|flatten_with_keys function)"):
+        entry = next(filter(lambda r: _flattens_badly(failure, r), registrations()), None)
+        whose = (
+            f"The flatten function of `{entry.kind.__name__}`" if entry else "A flatten function"
+        )
+        message = f"{whose} must return a pair: a tuple of children, and the aux data."
+        return Clue(message, _return_line(entry.flatten) if entry else failure.place)
+    innermost = failure.frames[-1].f_code if failure.frames else None
+    callee = failure.find(_WRONG_CALL)
+    for entry in registrations():
+        name = entry.kind.__name__
+        if entry.unflatten and entry.unflatten is innermost:
+            return _unflatten_fails(failure, entry, entry.unflatten)
+        if entry.flatten and entry.flatten is innermost:
+            return Clue(f"The flatten function of `{name}` fails on this object.", failure.place)
+        if entry.unflatten and entry.unflatten.co_qualname == callee:
+            message = f"JAX rebuilds `{name}` with `{entry.unflatten.co_name}(aux_data, children)`"
+            return Clue(f"{message}, and its parameters do not fit.", _def_line(entry.unflatten))
+    return None
+
+
+def _unflatten_fails(failure: Failure, entry: Registration, unflatten: CodeType) -> Clue:
+    name, flatten = entry.kind.__name__, _return_line(entry.flatten)
+    related = (("taken apart here", flatten), ("rebuilt here", failure.place))
+    start = f"Flatten and unflatten of `{name}` disagree:"
+    if twice := failure.find(r"multiple values for argument '(\w+)'"):
+        detail = f"the first child lands in `{twice}` by position, and the aux data sets it again."
+        return Clue(f"{start} {detail}", failure.place, related)
+    if missing := failure.find(r"missing \d+ required .*?: '(\w+)'"):
+        is_kept = flatten and re.search(rf"\.{missing}\b", source.text(_node(entry.flatten), 9999))
+        detail = f"the constructor needs `{missing}`, which does not come back."
+        return Clue(f"{start} {detail}", failure.place if is_kept else flatten, related)
+    parameters = unflatten.co_varnames[: unflatten.co_argcount]
+    if parameters and re.search("aux|static|meta", parameters[-1]):
+        detail = "unflatten is given the aux data first and the children second."
+        return Clue(f"{start} {detail}", _def_line(unflatten), related)
+    return Clue(f"{start} {failure.quoted} fails on what flatten gave.", failure.place, related)
+
+
+def unflatten_runs_init(failure: Failure) -> Clue | None:
+    running = [frame.f_code for frame in failure.frames]
+    for entry in registrations():
+        start = f"JAX rebuilds `{entry.kind.__name__}` through its constructor"
+        checks = f"{start}, with tracers or placeholders for numbers, and the constructor fails."
+        if entry.unflatten and any(code is entry.unflatten for code in running[:-1]):
+            calls = [place for place in failure.places if place.function == entry.unflatten.co_name]
+            return Clue(checks, calls[-1], (("fails here", failure.place),))
+        init = getattr(entry.kind.__init__, "__code__", None)  # type: ignore[misc]
+        if entry.unflatten or not init or not dataclasses.is_dataclass(entry.kind):
+            continue
+        if any(code is init for code in running) and not _constructs(failure, entry.kind, init):
+            return Clue(checks, failure.place)
+        own_call = source.called(failure.node) == entry.kind.__name__
+        if failure.find(_WRONG_CALL) == f"{entry.kind.__qualname__}.__init__" and not own_call:
+            message = f"{start}, passing each field by name, but it takes other parameters."
+            return Clue(message, _def_line(init) or failure.place)
+    return None
+
+
+def array_in_static_data(failure: Failure) -> Clue | None:
+    if not failure.find("(equality of metadata fields|unhashable type: '\\w*(?:rray|Tracer))"):
+        return None
+    for entry in registrations():
+        for node in failure.instances(entry.kind):
+            parts = [part for part in static_parts(node) if is_array(part)]
+            names = [
+                k for k, v in getattr(node, "__dict__", {}).items() if any(v is p for p in parts)
+            ]
+            if parts and ("metadata" in failure.text or not failure.says("bad-static-argument")):
+                name = ".".join([entry.kind.__name__, *names[:1]])
+                place = _return_line(entry.flatten) or _field(failure, name)
+                message = f"`{name}` puts an array in static data, which the cache must compare."
+                return Clue(message, place or failure.place, (("compared here", failure.place),))
+    if "metadata" not in failure.text:
+        return None
+    suspects = [r for r in registrations() if any(v is r.kind for _, v in failure.values)]
+    place = _return_line(suspects[0].flatten) if suspects else None
+    return Clue("An array is in static data, which the cache must compare.", place or failure.place)
+
+
+def _rejected_type(failure: Failure) -> tuple[str, Node | None]:
+    """The type that JAX would not take, and its definition if it is the user's."""
+    if not failure.find("(as an abstract array|not a valid JAX type)"):
+        return "", None
+    full = failure.find(r"type '?<(?:class|enum) '(.+?)'>")
+    parts = full.split(".")
+    if len(parts) < 2 or not is_users_module(parts[0]):
+        return parts[-1], None
+    tails = (".".join(parts[start:]) for start in range(1, len(parts)))
+    return parts[-1], next(filter(None, map(failure.definition, tails)), None)
+
+
+def _is_enum(definition: Node) -> bool:
+    return any(source.text(base).endswith("Enum") for base in definition.bases)
+
+
+def _jitted_function(failure: Failure) -> Place | None:
+    """The decorator of the function that the message names."""
+    function = failure.definition(failure.find(r"<function (\S+) at"))
+    return (
+        source.place_of(function.decorator_list[0])
+        if function and function.decorator_list
+        else None
+    )
+
+
+def _field(failure: Failure, path: str) -> Place | None:
+    """Where the last attribute in `path` is declared."""
+    owner, _, name = path.rpartition(".")
+    for _, kind in failure.values if owner else ():
+        if issubclass(type(kind), type) and is_users_class(kind) and name in kind.__annotations__:
+            definition = failure.definition(kind.__qualname__)
+            declared = source.stores(definition, name) if definition else []
+            return source.place_of(declared[0]) if declared else None
+    return None
+
+
+def _literal(failure: Failure) -> Place | None:
+    """Where the rejected string is written, if that is in a function at hand."""
+    wanted = failure.find(r"Argument '(.*?)' of type")
+    constants = (c for f in failure.functions() for c in source.within(f, ast.Constant))
+    return next((source.place_of(c) for c in constants if wanted and c.value == wanted), None)
+
+
+def _flattens_badly(failure: Failure, entry: Registration) -> bool:
+    for node in failure.instances(entry.kind):
+        with suppress(Exception):
+            jax.tree.leaves(node, is_leaf=lambda child, top=node: child is not top)
+            return False
+        return True
+    return bool(entry.flatten) and any(value is entry.kind for _, value in failure.values)
+
+
+def _constructs(failure: Failure, kind: type, init: CodeType) -> bool:
+    """Whether it was the user's own line that called the constructor."""
+    entry = failure.error.__traceback__
+    while entry and entry.tb_next and entry.tb_next.tb_frame.f_code is not init:
+        entry = entry.tb_next
+    call = source.node_running(entry.tb_frame.f_code, entry.tb_lasti) if entry else None
+    return source.called(call) in (kind.__name__, "cls", "replace")
+
+
+def _node(code: CodeType | None) -> Node | None:
+    return source.function_at(source.start_of(code)) if code else None
+
+
+def _def_line(code: CodeType) -> Place | None:
+    function = _node(code)
+    return source.place_of(function) if function else None
+
+
+def _return_line(code: CodeType | None) -> Place | None:
+    function = _node(code)
+    results = source.returns(function) if function else []
+    return source.place_of(results[-1]) if results else None
