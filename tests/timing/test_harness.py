@@ -115,6 +115,7 @@ def test_rounding_nan_and_keys_count_as_equal():
     [
         (lambda: measure({}), "dict of names and functions"),
         (lambda: measure([abs]), "dict of names and functions"),
+        (lambda: measure({64: abs}), "name must be a string"),
         (lambda: measure({"f": 3.0}), "'f' is not a function but float"),
         (lambda: measure_sizes({"f": abs}, jnp.ones, [3]), "must be a tuple"),
         (lambda: measure_sizes({"f": abs}, lambda n: (n,), []), "one or more sizes"),

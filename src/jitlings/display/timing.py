@@ -11,12 +11,12 @@ from IPython import get_ipython
 from IPython.display import display
 
 from jitlings.display.markup import Drawing, varies
-from jitlings.display.timing_table import crossovers, machine, missing_gpus, table
+from jitlings.display.timing_table import crossovers, machine, missing_gpus, single_readings, table
 from jitlings.errors import JitlingsError
 from jitlings.timing import Record, Timing, describe, measure, measure_phases, measure_sizes
 from jitlings.timing.harness import SECONDS, Variants
 
-__all__ = ["compare", "phases", "sweep"]
+__all__ = ["compare", "phases", "readings", "sweep"]
 
 
 def compare(variants: Variants, *args: Any, same: bool = True, first: bool = False) -> None:
@@ -68,6 +68,11 @@ def phases(fn: Callable[..., Any], *args: Any, framework: str = "jax") -> None:
         slot.finish(table(timings) + _footnote())
 
 
+def readings(seconds: Mapping[str, float]) -> None:
+    """Draw times that the caller has measured, by label."""
+    _show(varies(single_readings(seconds)))
+
+
 class _Slot:
     """One output that shows progress and then the result.
 
@@ -105,6 +110,13 @@ def _in_kernel() -> bool:
     return hasattr(get_ipython(), "kernel")
 
 
+def _show(drawing: Drawing) -> None:
+    if _in_kernel():
+        display(drawing)
+    else:
+        print(drawing.text)
+
+
 def _lines(*lines: str) -> Drawing:
     html = "<br>".join(map(escape, lines))
     return Drawing("\n".join(lines), f'<div class="mathjax_ignore"><small>{html}</small></div>')
@@ -121,8 +133,7 @@ def _footnote(*notes: str) -> Drawing:
 
 def _confirm(variants: Variants, same: bool) -> None:
     if same and len(variants) > 1:
-        line = _lines(f"✓ Equal results: {', '.join(map(str, variants))}.")
-        display(line) if _in_kernel() else print(line.text)
+        _show(_lines(f"✓ Equal results: {', '.join(variants)}."))
 
 
 def _stored_panel(record: Record, experiment: str) -> dict[str, Sequence[Timing]]:

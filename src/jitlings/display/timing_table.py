@@ -1,6 +1,6 @@
 """Timings as tables and sentences, for a notebook and for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import product
 
@@ -29,20 +29,20 @@ def series(timings: Sequence[Timing]) -> dict[tuple[str, str], list[Timing]]:
 
 def table(timings: Sequence[Timing], first: bool = False) -> Drawing:
     """A row for each timing, with its median, spread and a bar to compare by."""
-    slowest = max(timing.median_s for timing in timings) or 1
+    slowest = max(timing.median_s for timing in timings)
     sized = any(timing.size for timing in timings)
     heads = ["size"] * sized + ["", "result on"] + ["first call"] * first
     heads += ["median", "middle half", "calls", ""]
     rows = []
     for timing in timings:
         if sized:
-            slowest = max(other.median_s for other in timings if other.size == timing.size) or 1
+            slowest = max(other.median_s for other in timings if other.size == timing.size)
         rows.append(
             [f"{timing.size:,}" if sized else ""] * sized
             + [timing.variant, timing.result_on]
             + [duration(timing.first_s or 0)] * first
             + [duration(timing.median_s), f"{duration(timing.low_s)} to {duration(timing.high_s)}"]
-            + [f"{timing.calls:,}", "█" * round(BAR * timing.median_s / slowest) or "▏"]
+            + [f"{timing.calls:,}", _bar(timing.median_s, slowest)]
         )
     if len({timing.device for timing in timings}) > 1:
         at = heads.index("result on")
@@ -50,6 +50,12 @@ def table(timings: Sequence[Timing], first: bool = False) -> Drawing:
         for row, timing in zip(rows, timings, strict=True):
             row.insert(at, timing.device)
     return _grid(heads, rows)
+
+
+def single_readings(seconds: Mapping[str, float]) -> Drawing:
+    slowest = max(seconds.values(), default=0)
+    rows = [[str(label), duration(s), _bar(s, slowest)] for label, s in seconds.items()]
+    return _grid(["", "time", ""], rows)
 
 
 def machine(environment: Environment) -> str:
@@ -101,6 +107,10 @@ def left_out(environment: Environment) -> list[str]:
         for reason in dict.fromkeys(reasons.values())
     ]
     return lines + missing_gpus(environment)
+
+
+def _bar(seconds: float, slowest: float) -> str:
+    return "█" * round(BAR * seconds / (slowest or 1)) or "▏"
 
 
 def _grid(heads: list[str], rows: list[list[str]]) -> Drawing:

@@ -136,6 +136,8 @@ def _check_variants(variants: Variants) -> None:
     if not isinstance(variants, Mapping) or not variants:
         raise JitlingsError(f"Give the variants as a dict of names and functions, as in {example}.")
     for name, variant in variants.items():
+        if not isinstance(name, str):
+            raise JitlingsError(f"A variant's name must be a string, and {name!r} is not.")
         if not callable(variant):
             raise JitlingsError(
                 f"The variant {name!r} is not a function but {type(variant).__name__}. "

@@ -1,0 +1,52 @@
+# %% right: waits leaf by leaf, with timeit
+import timeit
+
+import jax
+
+
+def time_one_call(fn, x, clock):
+    def work():
+        for leaf in jax.tree.leaves(fn(x)):
+            if isinstance(leaf, jax.Array):
+                leaf.block_until_ready()
+
+    return timeit.timeit(work, timer=clock, number=1)
+
+
+# %% wrong, timing-without-waiting: waits after the clock has stopped
+import jax
+
+
+def time_one_call(fn, x, clock):
+    start = clock()
+    result = fn(x)
+    seconds = clock() - start
+    jax.block_until_ready(result)
+    return seconds
+
+
+# %% wrong, timing-without-waiting: waits for the first array only
+import jax
+
+
+def time_one_call(fn, x, clock):
+    start = clock()
+    jax.tree.leaves(fn(x))[0].block_until_ready()
+    return clock() - start
+
+
+# %% wrong, timing-includes-transfer: waits by copying to the host
+import jax
+
+
+def time_one_call(fn, x, clock):
+    start = clock()
+    jax.device_get(fn(x))
+    return clock() - start
+
+
+# %% wrong: the method, which a tuple lacks
+def time_one_call(fn, x, clock):
+    start = clock()
+    fn(x).block_until_ready()
+    return clock() - start

@@ -1,0 +1,55 @@
+# %% right: three warm-up calls, then timeit
+import timeit
+
+import numpy as np
+
+
+def typical_seconds(fn, x, repeats, clock):
+    times = timeit.repeat(
+        lambda: fn(x).block_until_ready(), timer=clock, number=1, repeat=repeats + 3
+    )
+    return np.median(times[3:])
+
+
+# %% wrong, timing-includes-compile: trusts the median to hide the first call
+import timeit
+
+import numpy as np
+
+
+def typical_seconds(fn, x, repeats, clock):
+    times = timeit.repeat(lambda: fn(x).block_until_ready(), timer=clock, number=1, repeat=repeats)
+    return np.median(times)
+
+
+# %% wrong, timing-without-waiting: does not wait for the warm-up
+import timeit
+
+import numpy as np
+
+
+def typical_seconds(fn, x, repeats, clock):
+    fn(x)
+    times = timeit.repeat(lambda: fn(x).block_until_ready(), timer=clock, number=1, repeat=repeats)
+    return np.median(times)
+
+
+# %% wrong, timing-includes-compile: warms up on a smaller input
+import timeit
+
+import numpy as np
+
+
+def typical_seconds(fn, x, repeats, clock):
+    fn(x[:1]).block_until_ready()
+    times = timeit.repeat(lambda: fn(x).block_until_ready(), timer=clock, number=1, repeat=repeats)
+    return np.median(times)
+
+
+# %% wrong: warms up, but keeps the mean
+import timeit
+
+
+def typical_seconds(fn, x, repeats, clock):
+    fn(x).block_until_ready()
+    return timeit.timeit(lambda: fn(x).block_until_ready(), timer=clock, number=repeats) / repeats
