@@ -40,12 +40,11 @@ def misleads(result: Any, *, gives: Any, should_be: Any) -> None:
 def draw_error(error: BaseException) -> Drawing:
     """The error's class, the reader's own lines that led to it, and the library's message."""
     title = f"✗ {type(error).__name__}"
-    steps = dict.fromkeys(
-        f"{'the cell' if place.function == '<module>' else place.function}, "
-        f"line {place.line}:  {place.source}"
-        for place in user_frames(error)
-    )
-    frames, text = "\n".join(steps), own_message(error)
+    steps: dict[tuple[str, int], str] = {}
+    for place in user_frames(error):
+        where = "the cell" if place.function == "<module>" else place.function
+        steps.setdefault((place.file, place.line), f"{where}, line {place.line}:  {place.source}")
+    frames, text = "\n".join(steps.values()), own_message(error)
     message = varies(Drawing(text, pre(text)))
     html = f"<p><b>{escape(title)}</b></p>{message.html}<hr>{pre(frames)}"
     return Drawing(f"{title}\n{message.text}\n{frames}", panel(html, BAD))
