@@ -1,7 +1,9 @@
 import json
 import sys
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 import typer
 from typer.testing import CliRunner
@@ -12,14 +14,16 @@ from jitlings.timing import bench as running
 from jitlings.timing import experiments, read_record, stored_records
 from jitlings.timing.experiments import EXPERIMENTS
 
-# Everything is refused but the standard library, the five libraries and what they require.
+ROOT = Path(__file__).parents[2]
+
+# Everything is refused but the standard library, the four libraries and what they require.
 BARE = """
 import runpy, sys
 from importlib.metadata import packages_distributions, requires
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-allowed, waiting = {"jitlings"}, ["jax", "numpy", "matplotlib", "rich", "typer"]
+allowed, waiting = {"jitlings"}, ["jax", "numpy", "rich", "typer"]
 while waiting:
     name = canonicalize_name(waiting.pop())
     if name not in allowed:
@@ -43,7 +47,7 @@ def invoke(*args):
     return CliRunner().invoke(app, args)
 
 
-def test_json_needs_only_five_libraries_and_says_what_it_left_out(python, tmp_path):
+def test_json_needs_only_four_libraries_and_says_what_it_left_out(python, tmp_path):
     done = python(BARE, "bench", "--json", "--only", "branches", "--only", "tf-size")
     assert done.returncode == 0, done.stderr
     record = json.loads(done.stdout)
@@ -59,7 +63,7 @@ def test_json_needs_only_five_libraries_and_says_what_it_left_out(python, tmp_pa
         assert read_record(tmp_path / "run.json").to_json() == done.stdout.strip()
 
 
-def test_text_needs_only_five_libraries_and_any_encoding(python):
+def test_text_needs_only_four_libraries_and_any_encoding(python):
     only = ["--only", "heavy-op", "--only", "tf-phases"]
     done = python(BARE, "bench", *only, JAX_PLATFORMS="cpu", PYTHONIOENCODING="latin-1")
     assert done.returncode == 0, done.stderr
@@ -125,3 +129,18 @@ def test_a_bad_record_is_named(tmp_path, text, message):
         (tmp_path / "run.json").write_text(text)
     with pytest.raises(JitlingsError, match=message):
         read_record(tmp_path / "run.json")
+
+
+def test_the_lesson_times_the_function_that_its_stored_record_timed():
+    lesson = (ROOT / "course/06_timing/lesson.md").read_text(encoding="utf-8")
+    cell = {"np": np, "jnp": np}
+    exec(lesson[lesson.index("def bump") : lesson.index("def stopwatch")], cell)
+    expected = experiments.bump(experiments.points(9), np)
+    np.testing.assert_array_equal(cell["bump"](cell["points"](9)), expected)
+
+
+def test_the_docs_list_each_experiment_and_say_whether_a_gpu_run_exists():
+    page = (ROOT / "docs/timing.md").read_text(encoding="utf-8")
+    assert [name for name in EXPERIMENTS if f"| `{name}` |" not in page] == []
+    platforms = {t.platform for record in stored_records().values() for t in record.results}
+    assert ("No GPU run exists" in page) == ("gpu" not in platforms)

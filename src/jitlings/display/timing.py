@@ -46,7 +46,7 @@ def sweep(
     """
     stored = _stored_panel(beside, experiment) if beside else {}
     with _Slot.open() as slot:
-        seconds = 0 if first else SECONDS / 2
+        seconds = SECONDS / (10 if first else 2)
         timings = measure_sizes(
             variants, make_args, sizes, same=same, seconds=seconds, report=slot.report
         )
