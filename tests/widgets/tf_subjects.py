@@ -1,5 +1,7 @@
 """Small TensorFlow programs for the widgets to look at, here and in the browser."""
 
+# ruff: noqa: SIM108
+
 import tensorflow as tf
 
 
@@ -23,7 +25,7 @@ def amplify(x):
 def clip(x, limit):
     if limit is None:
         return x
-    if x > limit:  # noqa: SIM108
+    if x > limit:
         x = tf.cast(limit, x.dtype)
     else:
         x = 2 * x
@@ -43,3 +45,9 @@ class Scaler:
         self.calls += 1
         self.total.assign_add(x)
         return x * self.calls
+
+
+def announce(x):
+    print("from Python")
+    tf.print("from the graph", x)
+    return x

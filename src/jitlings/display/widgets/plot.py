@@ -3,12 +3,11 @@
 Matplotlib takes too long to follow a slider, and its pictures cannot take the theme's colours.
 """
 
+import math
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from html import escape
 from typing import Any
-
-from matplotlib.ticker import MaxNLocator
 
 from jitlings.display.markup import Drawing, varies
 from jitlings.lazy import np
@@ -72,8 +71,9 @@ def _limits(ys: Any) -> tuple[float, float]:
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
-    return [tick for tick in ticks if low <= tick <= high]
+    unit = 10.0 ** math.floor(math.log10((high - low) / 5))
+    step = next(n * unit for n in (1, 2, 5, 10) if (high - low) / (n * unit) <= 5.5)
+    return [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 def _runs(mask: Any) -> Iterator[Any]:

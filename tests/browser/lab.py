@@ -1,0 +1,151 @@
+"""Start JupyterLab on 127.0.0.1, and drive it with Playwright."""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+import psutil
+from playwright.sync_api import expect
+
+JUPYTERLAB = [sys.executable, "-m", "jupyterlab"]
+PATIENCE_S = 120
+
+_SETTINGS = {
+    # Otherwise the cells that are out of view are not in the page.
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+}
+# The idle icon shows before the kernel can take a request, so ask the application itself.
+_READY = """name => {
+    const panel = window.jupyterapp?.shell.currentWidget;
+    const kernel = panel?.sessionContext?.session?.kernel;
+    return panel?.context?.path.endsWith(name) && panel.sessionContext.isReady
+        && kernel?.status === "idle";
+}"""
+
+
+def chromium(playwright):
+    """The path of the browser, or None."""
+    names = ["chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path]
+    chosen = os.environ.get("JITLINGS_BROWSER")
+    return next(filter(None, map(shutil.which, [chosen] if chosen else names)), None)
+
+
+class Lab:
+    """One browser tab on a running JupyterLab. Requests to other hosts are refused, and noted."""
+
+    def __init__(self, browser, url):
+        self.url, self.outside = url, []
+        self.page = browser.new_page(viewport={"width": 1280, "height": 1000})
+        self.page.set_default_timeout(PATIENCE_S * 1000)
+        self.page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), self._refuse)
+        expect.set_options(timeout=30_000)
+
+    def _refuse(self, route):
+        self.outside.append(route.request.url)
+        route.abort()
+
+    def visit(self, path):
+        """Load the application with `path` open. It may have a query of its own."""
+        base, token = self.url.split("?")
+        self.page.goto(f"{base}{path}{'&' if '?' in path else '?'}{token}")
+
+    def command(self, name, **args):
+        script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
+        self.page.evaluate(script, [name, args])
+
+    def wait_for(self, notebook):
+        """Wait until `notebook` is in front, and its kernel is ready."""
+        self.page.wait_for_function(_READY, arg=notebook)
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.session.kernel.info")
+
+    def open(self, notebook):
+        self.command("docmanager:open", path=notebook)
+        self.wait_for(notebook)
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+
+    def theme(self, name):
+        self.command("apputils:change-theme", theme=f"JupyterLab {name}")
+        expect(self.page.locator("body")).to_have_attribute(
+            "data-jp-theme-name", f"JupyterLab {name}"
+        )
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+
+    @property
+    def notebook(self):
+        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+
+    def cell(self, text):
+        """The first code cell whose source holds `text`."""
+        source = self.page.locator(".jp-InputArea-editor", has_text=text)
+        return self.notebook.locator(".jp-CodeCell").filter(has=source).first
+
+    def run(self, cell):
+        """Run `cell` as a learner does."""
+        cell.locator(".cm-content").click()
+        self.page.keyboard.press("Control+Enter")
+
+
+@contextmanager
+def serving(browser, command, folder, scratch):
+    """Run `command`, which takes JupyterLab's options at its end, in `folder`. Gives a Lab."""
+    for name, values in _SETTINGS.items():
+        file = scratch / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(values))
+    private = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTERLAB_WORKSPACES_DIR", "IPYTHONDIR"]
+    environment = {name: str(scratch / name.lower()) for name in private}
+    environment["JUPYTERLAB_SETTINGS_DIR"] = str(scratch / "settings")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    token = secrets.token_hex()
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--expose-app-in-browser",
+        "--ip=127.0.0.1",
+        f"--port={port}",
+        "--ServerApp.port_retries=0",
+        f"--IdentityProvider.token={token}",
+        "--LabApp.extension_manager=readonly",
+    ]
+    inherited = {name: value for name, value in os.environ.items() if name != "JITLINGS_HOME"}
+    log = scratch / "server.log"
+    with log.open("w") as output:
+        server = psutil.Popen(
+            [*command, *options],
+            cwd=folder,
+            env=inherited | environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        _wait_until_listening(server, port, log)
+        lab = Lab(browser, f"http://127.0.0.1:{port}/?token={token}")
+        yield lab
+        lab.page.close()
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            for process in [*server.children(recursive=True), server]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        server.wait()
+
+
+def _wait_until_listening(server, port, log):
+    deadline = time.monotonic() + PATIENCE_S
+    while server.poll() is None and time.monotonic() < deadline:
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.1)
+    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")

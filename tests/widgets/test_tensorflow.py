@@ -1,0 +1,159 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+import tensorflow as tf
+from widgets import tf_subjects
+from widgets.controls import call_with, control, marked, screen
+from widgets.tf_subjects import Scaler, amplify, clip
+
+from jitlings.errors import JitlingsError
+from jitlings.widgets import eager_beside_graph, trace_viewer
+
+ONE = tf.constant(1.0)
+
+
+def rows(panel):
+    return [line for line in panel.static.text.splitlines() if line[:1].isdigit()]
+
+
+def test_the_viewer_marks_both_sides_of_a_graph_branch_and_one_of_a_python_branch():
+    graph, python = trace_viewer(amplify, ONE), trace_viewer(amplify, 1.0)
+    assert marked(graph) == [
+        "if x > 0.5:",
+        "store.keep(2 * x)",
+        "store.keep(x)",
+        "return store.value",
+    ]
+    assert "store.keep(x)" not in marked(python)
+    assert "then_branch" in graph.static.text
+    assert "then_branch" not in python.static.text
+
+
+def test_static_means_a_python_value():
+    viewer = trace_viewer(clip, ONE, 3.0)
+    assert "cache hit on trace 1" in call_with(viewer, "x", value="7")
+    assert "new trace 2" in call_with(viewer, "limit", value="4.0")
+    assert "new trace 3" in call_with(viewer, "limit", static=False)
+    assert "limit: Python 4.0 → float32[]" in screen(viewer)
+    assert "cache hit on trace 3" in call_with(viewer, "limit", value="5.0")
+
+
+def test_the_viewer_keeps_an_input_signature():
+    double = tf.function(lambda x: 2 * x, input_signature=[tf.TensorSpec([None])])
+    viewer = trace_viewer(double, tf.ones(2))
+    assert "cache hit on trace 1" in call_with(viewer, "x", shape="5")
+    assert "failed" in call_with(viewer, "x", shape="2, 2")
+
+
+def test_a_graph_that_fails_as_it_runs_is_still_shown():
+    def divide(x):
+        return 6 // x
+
+    viewer = trace_viewer(divide, tf.constant(0), then=[{"x": tf.constant(2)}])
+    assert "InvalidArgumentError" in viewer.static.text
+    assert "FloorDiv(6, x)" in viewer.static.text
+    assert rows(viewer)[1].endswith("cache hit on trace 1 | only the value of `x` | 3")
+
+
+def test_the_viewer_takes_a_method():
+    scaler = Scaler()
+    assert "self.calls += 1" in marked(trace_viewer(scaler.__call__, ONE))
+
+
+def test_the_hidden_write_shows_and_the_callers_state_is_left_alone():
+    amplify(ONE)  # This leaves a symbolic tensor in the store.
+    before = tf_subjects.store.value
+    tensor, python = rows(panel := eager_beside_graph(amplify, ONE, 1.0))
+    assert (
+        "store.value = 2.0; returns 2.0 | store.value = <traced float32[]>; returns 1.0" in tensor
+    )
+    assert tensor.endswith("≠ result, ≠ state")
+    assert python.endswith("= same")
+    assert "ag__.if_stmt" in panel.static.text
+    assert tf_subjects.store.value is before
+
+
+@pytest.mark.parametrize("bound", [False, True])
+def test_each_side_counts_on_its_own_object(bound):
+    scaler = Scaler()
+    _, second = rows(eager_beside_graph(scaler.__call__ if bound else scaler, ONE, ONE))
+    assert second == (
+        "2. (tensor 1.0) | ○ graph reused | self.calls = 2; self.total = 2.0; returns 2.0"
+        " | self.calls = 1; self.total = 2.0; returns 1.0 | ≠ result, ≠ state, ≠ printing"
+    )
+    assert (scaler.calls, scaler.total.numpy()) == (0, 0)
+
+
+def test_a_closure_is_shared_with_the_helpers_of_its_own_side():
+    count = 0
+
+    @tf.function
+    def bump():
+        nonlocal count
+        count += 1
+
+    def ticket():
+        bump()
+        return tf.constant(count)
+
+    _, second = rows(eager_beside_graph(ticket, (), ()))
+    assert "count = 2; returns 2 | count = 1; returns 1" in second
+    assert count == 0
+    assert not tf.config.functions_run_eagerly()
+
+
+def test_an_argument_is_state_too():
+    def add(total, x):
+        return total.assign_add(x)
+
+    total = tf.Variable(0.0)
+    _, second = rows(eager_beside_graph(add, (total, ONE), (total, ONE)))
+    assert "graph reused | total = 2.0; returns 2.0 | total = 2.0; returns 2.0 | = same" in second
+    assert total.numpy() == 0
+
+
+def test_an_error_on_one_side_is_a_message():
+    def peek(x):
+        return x.numpy()
+
+    (row,) = rows(eager_beside_graph(peek, ONE))
+    assert row.endswith("returns 1.0 | ✗ AttributeError at return x.numpy() | ≠ result")
+
+
+def test_the_reader_can_add_calls():
+    panel = eager_beside_graph(amplify, ONE)
+    for typed, shown in [
+        ("3", "2. (tensor 3.0) ○ graph reused store.value = 6.0 returns 6.0"),
+        ("1, 2", "Type 1 here"),
+        ("'a'", "makes no tensor"),
+        ("x", "Cannot read x"),
+    ]:
+        control(panel, "arguments").value = typed
+        control(panel, "Call both").click()
+        assert shown in screen(panel)
+
+
+def test_state_that_cannot_be_copied_is_named():
+    numbers = (n for n in range(3))
+    with pytest.raises(JitlingsError, match="own copy of the generator"):
+        eager_beside_graph(lambda: next(numbers), ())
+
+
+def test_the_examples_in_the_manual_run(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "widgets.md").read_text(encoding="utf-8")
+    examples = re.findall(r"(?s)```python\n(.*?)\n?(^\w+\(.*?)```", manual, re.MULTILINE)
+    script = tmp_path / "manual.py"
+    lines = [f"{setup}\nshown.append({call})" for setup, call in examples]
+    script.write_text("\n".join(["shown = []", *lines]), encoding="utf-8")
+    trace, tree, explorer, comparer, lattice, eager, question = (
+        panel.static.html for panel in runpy.run_path(str(script))["shown"]
+    )
+    assert "static 2 → static 3" in trace
+    assert "TypeError" in tree
+    assert "sqrt(z - edge)" in explorer
+    assert "≠&nbsp;shape" in comparer
+    assert "2 of them valid" in lattice
+    assert "≠&nbsp;result" in eager
+    assert "B.</b> ✓" in question

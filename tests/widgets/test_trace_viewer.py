@@ -1,0 +1,134 @@
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import pytest
+from widgets.controls import call_with, marked, screen
+from widgets.subjects import Plant, power
+
+from jitlings.errors import JitlingsError
+from jitlings.widgets import trace_viewer
+
+
+@pytest.fixture
+def viewer():
+    return trace_viewer(power, jnp.ones(3), 2, static=["n"])
+
+
+def test_only_the_lines_that_ran_are_marked(viewer):
+    assert "x, n = 1 / x, -n" not in marked(viewer)
+    negative = trace_viewer(power, 2.0, -1, static="n")
+    assert "x, n = 1 / x, -n" in marked(negative)
+    assert "result = result * x" not in marked(negative)
+    assert "div" in negative.static.text
+
+
+def test_both_sides_of_a_cond_are_marked():
+    def gate(x):
+        """A docstring does not run."""
+
+        def up():
+            return x + 1
+
+        def down():
+            return x - 1
+
+        def never():
+            return x * 2
+
+        return jax.lax.cond(x > 0, up, down)
+
+    lines = marked(trace_viewer(gate, 1.0))
+    assert {"return x + 1", "return x - 1"} <= set(lines)
+    assert not any("x * 2" in line or "docstring" in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("argument", "settings", "verdict", "shown"),
+    [
+        ("x", {}, "cache hit on trace 1", "nothing"),
+        ("x", {"value": "3"}, "cache hit on trace 1", "only the value of x [9.0, 9.0, 9.0]"),
+        ("x", {"value": "[2, 3]"}, "new trace 2", "float32[3] → float32[2] [4.0, 9.0]"),
+        ("x", {"shape": "2, 2"}, "new trace 2", "float32[3] → float32[2,2]"),
+        ("x", {"dtype": "int32"}, "new trace 2", "float32[3] → int32[3]"),
+        ("x", {"dtype": "Python", "shape": "", "value": "2.0"}, "new trace 2", "weak float32[]"),
+        ("n", {"value": "3"}, "new trace 2", "static 2 → static 3"),
+        ("n", {"static": False}, "failed", "TracerBoolConversionError at if n < 0:"),
+        ("x", {"static": True}, "failed", "Non-hashable static arguments"),
+    ],
+)
+def test_each_control_makes_a_real_call(viewer, argument, settings, verdict, shown):
+    assert verdict in call_with(viewer, argument, **settings)
+    assert shown in screen(viewer)
+
+
+def test_a_hit_names_the_trace_that_served_it(viewer):
+    call_with(viewer, "n", value="3")
+    assert "cache hit on trace 1" in call_with(viewer, "n", value="2")
+    assert "no line ran" in screen(viewer)
+    assert screen(viewer).count("= mul") == 1
+
+
+def test_a_new_value_keeps_a_weak_type():
+    assert "cache hit" in call_with(trace_viewer(jnp.sin, jnp.asarray(1.0)), "x", value="2.0")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"value": "print(1)"}, "Cannot read print(1) as the value of x"),
+        ({"value": "'a'"}, "makes no float32 array"),
+        ({"value": "[[1], [2, 3]]"}, "makes no float32 array"),
+        ({"shape": "-1"}, "as a shape"),
+        ({"shape": "100000, 100000"}, "Try fewer"),
+    ],
+)
+def test_bad_input_is_explained_and_makes_no_call(viewer, settings, message):
+    assert message in call_with(viewer, "x", **settings)
+    assert "Call 2: ○ cache hit" in call_with(viewer, "x", value="1", shape="3")
+
+
+def test_a_jitted_function_keeps_its_static_arguments_and_gets_a_fresh_cache():
+    jitted = jax.jit(power, static_argnums=1)
+    jitted(2.0, 3)
+    assert "new trace 1 | x: weak float32[], n: static 3 | 8.0" in (
+        trace_viewer(jitted, 2.0, 3).static.text
+    )
+
+
+def test_a_jitted_method_takes_self_as_a_pytree():
+    @jax.tree_util.register_pytree_node_class
+    class Stepper(Plant):
+        @jax.jit
+        def step(self, u, *, times=1):
+            return times * self.gain * u + self.bias
+
+    then = [{"self": Stepper(1.0, 1.0)}, {"times": 2}]
+    text = trace_viewer(Stepper(5.0, 2.0).step, 10.0, then=then).static.text
+    assert "cache hit on trace 1 | only the value of `self` | 11.0" in text
+    assert "cache hit on trace 1 | only the value of `times` | 21.0" in text
+
+
+def test_a_function_with_no_source_still_shows_its_program():
+    text = trace_viewer(partial(jnp.multiply, 2.0), 3.0).static.text
+    assert "cannot find the source" in text
+    assert "mul" in text
+
+
+def test_it_traces_even_when_jit_is_switched_off():
+    with jax.disable_jit():
+        assert "cache hit" in trace_viewer(jnp.sin, 1.0, then=[{}]).static.text
+
+
+@pytest.mark.parametrize(
+    ("args", "options", "message"),
+    [
+        ((1.0,), {}, "missing a required argument"),
+        ((1.0, 2), {"static": ["m"]}, "no argument 'm'"),
+        ((1.0, 2), {"then": [{"y": 1}]}, "no argument 'y'"),
+        ((1.0, 2), {"framework": "torch"}, '"jax" or "tf"'),
+    ],
+)
+def test_a_wrong_call_is_refused(args, options, message):
+    with pytest.raises(JitlingsError, match=message):
+        trace_viewer(power, *args, **options)
