@@ -1,128 +1,82 @@
-"""The process in which answers run. `isolation` starts it, and they talk in lines of JSON.
+"""The process that starts a process for each file, and clears up after it.
 
-It imports the frameworks once and forks for each file, which takes a tenth of the time of a new
-interpreter. It must compute nothing itself: a fork of a process that has started XLA hangs.
-Where there is no fork it runs one file and exits.
+`isolation` sends it jobs as lines of JSON. It imports the frameworks once and then forks, which
+takes a tenth of the time of a new interpreter. It must compute nothing itself: a fork of a process
+that has started XLA hangs. Where there is no fork, it starts a new interpreter for each job.
 """
 
-import builtins
-import ctypes
-import importlib
+import gc
 import json
 import os
-import select
+import queue
+import shutil
+import subprocess
 import sys
-from contextlib import suppress
-from dataclasses import asdict
+import threading
 from typing import Any, NoReturn, TextIO
 
 import psutil
 
-import jitlings
-from jitlings.errors import JitlingsError
-from jitlings.exercises import find
-from jitlings.grading.answers import Answer
-from jitlings.grading.feedback import summary
-from jitlings.grading.loading import Inert, load_and_judge
-from jitlings.grading.result import Result
-from jitlings.grading.statements import Statement
+from jitlings.grading import runner
+from jitlings.grading.limits import end_group, end_process
 
-MAX_WRITTEN_BYTES = 256 * 2**20
 _PR_SET_CHILD_SUBREAPER = 36
+_starting = threading.Lock()
 
 
-class AsksForInput(BaseException):
-    """Not an Exception, so that a loop that asks again after every error still ends."""
-
-
-def main() -> None:
-    jobs, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
-    for stream in range(3):
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    if sys.platform == "linux":  # Adopt whatever an answer starts and abandons, to end it.
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    vars(jitlings).update(dict.fromkeys(["check", "hint", "progress", "diagnose"], Inert()))
-    for line in jobs:
-        job = json.loads(line)
-        for framework in job["frameworks"]:
-            with suppress(ImportError):  # The check that needs it will say so.
-                importlib.import_module(framework)
-        if not hasattr(os, "fork") or (pid := os.fork()) == 0:
-            jobs.close()
-            _run(job, replies)
-        _send(replies, exit=_wait(pid, jobs))
-
-
-def _wait(pid: int, jobs: TextIO) -> int:
-    """Wait for the fork, or for the end of whoever asked, and leave no process behind."""
-    status = 0
-    while not select.select([jobs], [], [], 0.01)[0]:
-        done, status = os.waitpid(pid, os.WNOHANG)
-        if done:
-            break
-    while strays := psutil.Process().children(recursive=True):
-        for stray in strays:
-            with suppress(psutil.Error):
-                stray.kill()
-        psutil.wait_procs(strays, timeout=1)
-    return os.waitstatus_to_exitcode(status)
-
-
-def _run(job: dict[str, Any], replies: TextIO) -> NoReturn:
+def main(scratch: str, how: str) -> NoReturn:
+    source, replies = runner.take_streams()
+    runner.prctl(_PR_SET_CHILD_SUBREAPER, 1)  # Adopt what an answer starts and abandons, to end it.
+    jobs: queue.Queue[str] = queue.Queue()
+    listener = threading.Thread(target=_listen, args=(source, jobs, scratch))
+    listener.start()
     try:
-        _confine(job["folder"], job["imports_from"])
-        _send(replies, pid=os.getpid())
-        for exercise_id, (steps, extras) in job["answers"].items():
-            answer = Answer(tuple(map(_statement, steps)), frozenset(extras))
-            result = _judge(exercise_id, job["cells"], answer, replies)
-            _send(replies, result=asdict(result))
-            if result.status == "crashed":
-                break  # The rest get a clean process.
+        while True:
+            job = json.loads(jobs.get())
+            pid, status = _fork(job, source, replies) if how == "fork" else _spawn(job, replies)
+            end_group(pid)
+            _end_descendants()
+            runner.send(replies, job["token"], exit=status)
     finally:
+        listener.join(2)  # If the grader has gone, the listener is clearing up.
+        _end_descendants()
+        os._exit(1)
+
+
+def _listen(source: TextIO, jobs: queue.Queue[str], scratch: str) -> NoReturn:
+    """The pipe closes however the grader ends, even by a kill. Then nothing may be left behind."""
+    for line in source:
+        jobs.put(line)
+    with _starting:
+        _end_descendants()
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(0)
 
 
-def _statement(fields: dict[str, Any]) -> Statement:
-    return Statement(**fields | {name: frozenset(fields[name]) for name in ("defines", "uses")})
+def _fork(job: dict[str, Any], source: TextIO, replies: TextIO) -> tuple[int, int]:
+    runner.preload(job["frameworks"])
+    gc.freeze()  # Or each fork's collector walks all that was imported, and so copies its pages.
+    with _starting:
+        if (pid := os.fork()) == 0:
+            os.close(source.fileno())
+            runner.run(job, replies)
+    return pid, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
-def _judge(exercise_id: str, cells: list[str], answer: Answer, replies: TextIO) -> Result:
-    try:
-        return load_and_judge(find(exercise_id), cells, answer, lambda i: _send(replies, step=i))
-    except AsksForInput:
-        problem = "The code calls input(), and nobody is there to answer. Take the call out."
-    except SystemExit:
-        problem = "The code calls exit(), which ends the check. Take the call out."
-    except MemoryError:
-        problem = "The code ran out of memory."
-    except JitlingsError as error:
-        problem = str(error)
-    except BaseException as error:
-        problem = f"The code stopped the check with {summary(error)}"
-    return Result(exercise_id, "crashed", problem=problem)
+def _spawn(job: dict[str, Any], replies: TextIO) -> tuple[int, int]:
+    command = [sys.executable, "-P", "-m", runner.__name__]
+    with _starting:
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=replies)
+    process.communicate(json.dumps(job).encode())
+    return process.pid, process.returncode
 
 
-def _confine(folder: str, imports_from: str | None) -> None:
-    def refuse_input(prompt: object = "") -> NoReturn:
-        raise AsksForInput
-
-    builtins.input = refuse_input
-    os.chdir(folder)
-    os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], folder))
-    sys.dont_write_bytecode = True
-    if imports_from:
-        sys.path.append(imports_from)
-    if sys.platform != "win32":
-        import resource
-
-        os.setsid()
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_WRITTEN_BYTES, MAX_WRITTEN_BYTES))
-
-
-def _send(replies: TextIO, **message: Any) -> None:
-    print(json.dumps(message), file=replies, flush=True)
+def _end_descendants() -> None:
+    while strays := psutil.Process().children():
+        for stray in strays:
+            end_process(stray.pid)
+        psutil.wait_procs(strays, timeout=1)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
