@@ -1,0 +1,84 @@
+# %% right: the knots travel as bytes
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+
+@jax.tree_util.register_pytree_node_class
+class Calibration:
+    def __init__(self, knots, values):
+        self.knots, self.values = knots, values
+
+    def at(self, x):
+        return jnp.interp(x, self.knots, self.values)
+
+    def tree_flatten(self):
+        return (self.values,), np.asarray(self.knots, float).tobytes()
+
+    @classmethod
+    def tree_unflatten(cls, knots, children):
+        return cls(np.frombuffer(knots), *children)
+
+
+# %% wrong: makes the knots a leaf
+import jax
+import jax.numpy as jnp
+
+
+@jax.tree_util.register_pytree_node_class
+class Calibration:
+    def __init__(self, knots, values):
+        self.knots, self.values = knots, values
+
+    def at(self, x):
+        return jnp.interp(x, self.knots, self.values)
+
+    def tree_flatten(self):
+        return (self.knots, self.values), None
+
+    @classmethod
+    def tree_unflatten(cls, knots, children):
+        return cls(*children)
+
+
+# %% wrong, retracing: hides the knots in an object compared by identity
+import jax
+import jax.numpy as jnp
+
+
+@jax.tree_util.register_pytree_node_class
+class Calibration:
+    def __init__(self, knots, values):
+        self.knots, self.values = knots, values
+
+    def at(self, x):
+        return jnp.interp(x, self.knots, self.values)
+
+    def tree_flatten(self):
+        return (self.values,), lambda: self.knots
+
+    @classmethod
+    def tree_unflatten(cls, knots, children):
+        return cls(knots(), *children)
+
+
+# %% wrong: keeps only the ends and the count
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+
+@jax.tree_util.register_pytree_node_class
+class Calibration:
+    def __init__(self, knots, values):
+        self.knots, self.values = knots, values
+
+    def at(self, x):
+        return jnp.interp(x, self.knots, self.values)
+
+    def tree_flatten(self):
+        return (self.values,), (self.knots[0], self.knots[-1], len(self.knots))
+
+    @classmethod
+    def tree_unflatten(cls, knots, children):
+        return cls(np.linspace(*knots), *children)
