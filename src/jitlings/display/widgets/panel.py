@@ -36,7 +36,7 @@ def button(label: str, action: Callable[[], None], tooltip: str = "") -> ipywidg
     return made
 
 
-def on_change(action: Callable[[], None], *controls: ipywidgets.Widget) -> None:
+def on_change(action: Callable[[], object], *controls: ipywidgets.Widget) -> None:
     for control in controls:
         control.observe(lambda _: action(), "value")
 

@@ -35,7 +35,7 @@ def trace_viewer(
     The viewer has a cache of its own, so earlier calls of `fn` make no difference.
     """
     if inspect.ismethod(fn):
-        fn, args = fn.__func__, (fn.__self__, *args)
+        args, fn = (fn.__self__, *args), fn.__func__
     framework = framework or _guess_framework(fn, args)
     if framework not in _SESSIONS or not callable(fn):
         raise JitlingsError('trace_viewer takes a function, and a framework of "jax" or "tf".')

@@ -71,7 +71,12 @@ def doubled(tree: Any) -> Any:
 def inside_jit(tree: Any, look: Callable[[Any], Any]) -> Any:
     """What `look` makes of the copy of `tree` that a jitted function is given."""
     seen = []
-    jax.jit(lambda traced: seen.append(look(traced))).trace(tree)
+
+    def function(root: Any) -> None:
+        seen.append(look(root))
+
+    function.__qualname__ = "f"  # JAX's messages name it.
+    jax.jit(function).trace(tree)
     return seen[0]
 
 

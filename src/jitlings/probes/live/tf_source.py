@@ -15,7 +15,7 @@ def undecorated(fn: Any) -> Any:
     """The Python function or bound method inside a tf.function. Anything else comes back as is."""
     plain = getattr(fn, "python_function", fn)
     # For a method, TensorFlow binds a wrapper to a weak reference.
-    target = getattr(getattr(plain, "__wrapped__", None), "__self__", None)
+    target: Any = getattr(getattr(plain, "__wrapped__", None), "__self__", None)
     if hasattr(target, "weakrefself_func__"):
         return MethodType(plain.__wrapped__.__func__, target.target)
     return plain

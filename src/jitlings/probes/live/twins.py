@@ -136,7 +136,7 @@ def _within(value: Any, seen: set[int]) -> Iterator[Any]:
     seen.add(id(value))
     yield value
     if not is_array(value):
-        items = value.values() if isinstance(value, dict) else ()
+        items: Any = value.values() if isinstance(value, dict) else ()
         items = value if isinstance(value, list | tuple | set) else items
         for item in [*items, *attributes(value).values()]:
             yield from _within(item, seen)
