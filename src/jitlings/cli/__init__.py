@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jitlings.cli import author, bench, doctor, learn
+from jitlings.cli import author, bench, doctor, explain, learn, teach
 from jitlings.errors import JitlingsError
 
 app = typer.Typer(
@@ -18,8 +18,11 @@ app = typer.Typer(
 _LEARN, _AUTHOR = "Learning", "Writing the course"
 app.command(rich_help_panel=_LEARN, context_settings={"allow_extra_args": True})(learn.start)
 app.command("list", rich_help_panel=_LEARN)(learn.list_exercises)
-for command in (learn.check, learn.hint, learn.reset, bench.bench, doctor.doctor):
+for command in (learn.check, learn.hint, learn.reset, explain.explain, bench.bench, doctor.doctor):
     app.command(rich_help_panel=_LEARN)(command)
+app.command(rich_help_panel=_LEARN)(teach.pack)
+for command in (teach.handout, teach.grade, teach.gradescope):
+    app.command(rich_help_panel="Teaching")(command)
 app.command(rich_help_panel=_AUTHOR)(author.build)
 app.command(rich_help_panel=_AUTHOR)(author.site)
 

@@ -1,0 +1,106 @@
+"""Grade one student."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from jitlings.classroom.originals import original, runs_as_starter
+from jitlings.classroom.papers import Paper, Pile
+from jitlings.classroom.submissions import Submission
+from jitlings.exercises import Exercise
+from jitlings.grading.files import grade
+from jitlings.grading.isolation import Sandbox
+from jitlings.grading.judge import missing
+from jitlings.grading.result import Result
+
+Standing = Literal["graded", "unreadable", "absent"]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`key` sums up all that the result depends on in the submission."""
+
+    result: Result
+    file: str = ""
+    untouched: bool = False
+    key: str = ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One student's marks. `chapters` are those that they handed in."""
+
+    student: str
+    standing: Standing
+    notes: tuple[str, ...] = ()
+    chapters: tuple[str, ...] = ()
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+
+    @property
+    def total(self) -> int:
+        return sum(mark.result.passed for mark in self.marks.values())
+
+    def mark(self, exercise: Exercise) -> Mark:
+        problem = f"No file that could be read holds {exercise.chapter}."
+        return self.marks.get(exercise.id) or Mark(Result(exercise.id, "missing", problem=problem))
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Sheet":
+        marks = {
+            id_: Mark(**mark | {"result": Result.from_dict(mark["result"])})
+            for id_, mark in data["marks"].items()
+        }
+        notes, chapters = tuple(data["notes"]), tuple(data["chapters"])
+        return cls(data["student"], data["standing"], notes, chapters, marks)
+
+
+class Marker:
+    """Grades `exercises` for one student after another. Threads may share it."""
+
+    def __init__(self, exercises: Sequence[Exercise]) -> None:
+        self.exercises = exercises
+        self._starters: dict[str, Result] = {}
+
+    def mark(
+        self,
+        submission: Submission,
+        sandbox: Sandbox,
+        earlier: Mapping[str, Mark] | None = None,
+        save: Callable[[Sheet], None] = lambda sheet: None,
+    ) -> Sheet:
+        """`earlier` marks are kept where they still hold. `save` is called after each file."""
+        with sandbox.scratch() as scratch:
+            pile = Pile(submission.files, scratch)
+            chosen = pile.choose(self.exercises)
+            standing: Standing = "graded" if pile.papers else "unreadable"
+            chapters = tuple(sorted(pile.chapters))
+            sheet = Sheet(submission.student, standing, tuple(dict.fromkeys(pile.notes)), chapters)
+            marks: dict[str, Mark] = {}
+            for paper, exercises in chosen:
+                key = hashlib.sha256(repr(paper.work.cells).encode() + pile.digest.digest())
+                kept = {i: m.result for i, m in (earlier or {}).items() if m.key == key.hexdigest()}
+                left = [exercise for exercise in exercises if exercise.id not in kept]
+                results = kept | self._results(paper, left, sandbox)
+                for e in exercises:
+                    untouched = paper.is_untouched(e) and not results[e.id].passed
+                    marks[e.id] = Mark(results[e.id], paper.file.label, untouched, key.hexdigest())
+                if left and paper is not chosen[-1][0]:
+                    save(replace(sheet, marks={**(earlier or {}), **marks}))
+        return replace(sheet, marks=marks)
+
+    def _results(
+        self, paper: Paper, exercises: list[Exercise], sandbox: Sandbox
+    ) -> dict[str, Result]:
+        answered = [e for e in exercises if e.id in paper.answers]
+        # Many starters come back as they went out. The course's own copy is run for all of them.
+        starters = [e for e in answered if runs_as_starter(e, paper.answers[e.id])]
+        for chapter in {e.chapter for e in starters}:
+            new = [e for e in starters if e.chapter == chapter and e.id not in self._starters]
+            results = grade(original("exercises", chapter), new, sandbox) if new else []
+            self._starters.update({r.exercise: r for r in results if r.status == "failed"})
+        known = {e.id: self._starters[e.id] for e in starters if e.id in self._starters}
+        if own := [e for e in answered if e.id not in known]:
+            known |= {r.exercise: r for r in grade(paper.work, own, sandbox, paper.folder)}
+        advice = "Keep the name that the exercise gives."
+        return {e.id: known.get(e.id) or missing(e, paper.undefined(e), advice) for e in exercises}

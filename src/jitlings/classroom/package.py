@@ -1,0 +1,60 @@
+"""Copy this very install of jitlings, without the solutions, for another machine to run."""
+
+import base64
+import hashlib
+import io
+import time
+import zipfile
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+
+from jitlings.errors import JitlingsError
+from jitlings.workspace.folder import write_atomically
+
+
+def package_files(material: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The package's files by path, with `material` as its only notebooks."""
+    root = Path(__file__).parents[1]
+    paths = (path.relative_to(root) for path in sorted(root.rglob("*")) if path.is_file())
+    own = [path for path in paths if path.parts[0] != "material" and path.suffix != ".pyc"]
+    files = {f"jitlings/{path.as_posix()}": (root / path).read_bytes() for path in own}
+    return files | {f"jitlings/material/{name}": data for name, data in material.items()}
+
+
+def wheel(material: Mapping[str, bytes]) -> tuple[str, bytes]:
+    """A wheel's name and content. An install has no sources for a build tool to start from."""
+    installed = metadata.distribution("jitlings")
+    name, files = f"jitlings-{installed.version}", package_files(material)
+    for part in ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE"):
+        if text := installed.read_text(part):
+            files[f"{name}.dist-info/{part}"] = text.encode()
+    record = [f"{path},sha256={_digest(data)},{len(data)}\n" for path, data in files.items()]
+    listing = f"{name}.dist-info/RECORD"
+    files[listing] = "".join([*record, f"{listing},,\n"]).encode()
+    return f"{name}-py3-none-any.whl", zipped(files)
+
+
+def _digest(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """Files that start with #! are made executable."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name, time.localtime()[:6])
+            entry.create_system = 3  # Unix, or the mode is not read.
+            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
+
+
+def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
+    if path.suffix.lower() != ".zip":  # A slip could otherwise replace a notebook.
+        raise JitlingsError(f"{path} must end in .zip.")
+    try:
+        write_atomically(path, zipped(files))
+    except OSError as error:
+        raise JitlingsError(f"Cannot write {path}: {error.strerror}.") from None
