@@ -53,6 +53,7 @@ HARMLESS = {
     "trial call that raises": [IMPORTS, f"{RIGHT}\ncap_speed()", "cap_speed(None)"],
     "trial call that crashes": [IMPORTS, RIGHT, "import os\nos._exit(id(cap_speed) % 2)"],
     "scratch cells": [IMPORTS, "while True: pass", "this is (not python", RIGHT, "1 / 0"],
+    "a very long sum": [IMPORTS, RIGHT, "x = 1" + " + 1" * 2000],
     "broken draft above": [IMPORTS, "def cap_speed(a, b)\n    return a", RIGHT],
     "one line": ["import jax.numpy as jnp; é = 'é'; cap_speed = jnp.minimum"],
     "star import": ["from jax.numpy import *", "cap_speed = minimum"],

@@ -11,9 +11,16 @@ import typer
 
 from jitlings.display.verdict import draw_hints, draw_result, mark
 from jitlings.errors import JitlingsError
-from jitlings.exercises import all_exercises, chapters, find, in_chapter
+from jitlings.exercises import all_exercises, find, in_chapter
 from jitlings.grading.result import Result
-from jitlings.workspace.folder import DEFAULT_NAME, FIRST_LESSON, STATE, fill, find_folder
+from jitlings.workspace.folder import (
+    DEFAULT_NAME,
+    FIRST_LESSON,
+    STATE,
+    chapters_in,
+    fill,
+    find_folder,
+)
 from jitlings.workspace.progress import Progress
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="An exercise, as `jitlings list` names it.")]
@@ -58,14 +65,16 @@ def list_exercises(as_json: Json = False) -> None:
         fields = ("id", "chapter", "title", "minutes", "causes")
         print(json.dumps([{name: getattr(e, name) for name in fields} for e in all_exercises()]))
         return
-    standings = Progress(find_folder()).read()
-    width = max(len(exercise.id) for exercise in all_exercises())
-    for chapter in chapters():
+    folder = find_folder()
+    standings, chapters = Progress(folder).read(), chapters_in(folder)
+    exercises = [exercise for chapter in chapters for exercise in in_chapter(chapter)]
+    width = max(len(exercise.id) for exercise in exercises)
+    for chapter in chapters:
         typer.secho(chapter, bold=True)
         for e in in_chapter(chapter):
             print(f"  {mark(standings[e.id])} {e.id:<{width}} {e.minutes:>3} min  {e.title}")
-    left = [exercise for exercise in all_exercises() if not standings[exercise.id].passed]
-    total = len(all_exercises())
+    left = [exercise for exercise in exercises if not standings[exercise.id].passed]
+    total = len(exercises)
     then = f" Next: {left[0].id}, in exercises/{left[0].chapter}.ipynb." if left else ""
     print(f"\n{total - len(left)} of {total} passed.{then}")
 

@@ -9,7 +9,7 @@ from jitlings.display.verdict import draw_hints, draw_progress, draw_result
 from jitlings.exercises import find
 from jitlings.grading.judge import judge
 from jitlings.grading.result import Result
-from jitlings.workspace.folder import find_folder
+from jitlings.workspace.folder import chapters_in, find_folder
 from jitlings.workspace.progress import Progress
 
 
@@ -41,7 +41,8 @@ def progress() -> None:
     """Show which exercises have been passed."""
 
     def board() -> Drawing:
-        return draw_progress(Progress(find_folder()).read())
+        folder = find_folder()
+        return draw_progress(chapters_in(folder), Progress(folder).read())
 
     if _in_notebook():
         _button("Refresh", board, board())

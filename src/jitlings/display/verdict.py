@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from html import escape
 
 from jitlings.display.markup import BAD, GOOD, Drawing, link, panel, pre, prose
-from jitlings.exercises import Exercise, chapters, in_chapter
+from jitlings.exercises import Exercise, in_chapter
 from jitlings.grading.result import Result
 from jitlings.workspace.progress import Standing
 
@@ -50,9 +50,9 @@ def draw_hints(exercise: Exercise, count: int) -> Drawing:
     return Drawing(text, panel(html))
 
 
-def draw_progress(standings: Mapping[str, Standing]) -> Drawing:
+def draw_progress(chapters: list[str], standings: Mapping[str, Standing]) -> Drawing:
     rows, lines, done, total = [], [], 0, 0
-    for chapter in chapters():
+    for chapter in chapters:
         exercises = in_chapter(chapter)
         passed = sum(standings[exercise.id].passed for exercise in exercises)
         done, total = done + passed, total + len(exercises)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
 from jitlings.exercises.values import brief, difference
@@ -37,7 +38,9 @@ class Named:
 def jit(fn: Function, **options: Any) -> Named:
     """`jax.jit`, with a cache of its own, so that what the learner ran before cannot matter."""
     inner = _bare(fn)
-    return Named(f"jit({_label(fn)})", jax.jit(lambda *a, **k: inner(*a, **k), **options))
+    # Wrapped, so that JAX's messages use the answer's own names for its arguments.
+    fresh = wraps(inner, updated=())(lambda *args, **kwargs: inner(*args, **kwargs))
+    return Named(f"jit({_label(fn)})", jax.jit(fresh, **options))
 
 
 def vmap(fn: Function, **options: Any) -> Named:

@@ -3,6 +3,7 @@
 import dataclasses
 import textwrap
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from jitlings.lazy import np
@@ -39,12 +40,15 @@ def _numbers(value: Any) -> Any:
     return array if array.dtype.kind in "biufc" else None
 
 
-def brief(value: Any) -> str:
+def brief(value: Any, depth: int = 3) -> str:
     """`value` as a learner would type it, cut short if it is long."""
+    if depth < 0:  # Objects may refer to each other in a circle.
+        return "..."
+    inner = partial(brief, depth=depth - 1)
     if isinstance(value, tuple):
-        return f"({', '.join(map(brief, value))}{',' * (len(value) == 1)})"
+        return f"({', '.join(map(inner, value))}{',' * (len(value) == 1)})"
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {brief(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{key!r}: {inner(item)}" for key, item in value.items()) + "}"
     if (array := _numbers(value)) is not None:
         formatter: Any = {"float_kind": lambda x: repr(float(f"{x:.6g}")), "int_kind": str}
         text = np.array2string(array, separator=", ", threshold=36, formatter=formatter)
@@ -52,14 +56,8 @@ def brief(value: Any) -> str:
         text = value.__name__
     elif dataclasses.is_dataclass(value) or " object at 0x" in repr(value):
         fields = getattr(value, "__dict__", {}).items()
-        shown = (f"{name}={_field(item)}" for name, item in fields if name[0] != "_")
+        shown = (f"{name}={inner(item)}" for name, item in fields if name[0] != "_")
         text = f"{type(value).__name__}({', '.join(shown)})"
     else:
         text = repr(value)
     return textwrap.shorten(text, 240, placeholder=" ...")
-
-
-def _field(value: Any) -> str:
-    # One level only: objects may refer to each other in a circle.
-    nested = hasattr(value, "__dict__") and _numbers(value) is None
-    return f"{type(value).__name__}(...)" if nested else brief(value)

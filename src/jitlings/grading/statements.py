@@ -3,10 +3,12 @@
 import ast
 import re
 import textwrap
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+_PARSING = threading.Lock()  # Neither catch_warnings nor 3.11's parser is safe in threads.
 _MAGICS_ROUND_PYTHON = {"time", "capture", "prun", "diagnose"}
 _STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[\w@%!]")
 _DEFINITION = re.compile(r"^ ?(?:(?:def|class)\s+(\w+)|(\w+)\s*=(?!=))", re.MULTILINE)
@@ -99,8 +101,10 @@ def _broken(cell: int, start: int, lines: list[str]) -> Statement:
 
 def _parse(text: str) -> ast.Module | Exception:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
+        with _PARSING, warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text)
+        _free_names(tree)  # Python parses deeper nesting than this can walk.
+        return tree
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return error
 

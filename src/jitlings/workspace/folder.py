@@ -5,6 +5,7 @@ import uuid
 from pathlib import Path
 
 from jitlings.errors import JitlingsError
+from jitlings.exercises import chapters
 
 DEFAULT_NAME = "jitlings-course"
 STATE = ".jitlings"
@@ -28,6 +29,12 @@ def find_folder(start: Path | None = None) -> Path:
 
 def is_working_folder(folder: Path) -> bool:
     return os.path.isdir(folder / "exercises") and os.path.isfile(folder / FIRST_LESSON)
+
+
+def chapters_in(folder: Path) -> list[str]:
+    """The chapters that `folder` has, since a handout holds only some. All, if it has none."""
+    present = [name for name in chapters() if (folder / "exercises" / f"{name}.ipynb").exists()]
+    return present or list(chapters())
 
 
 def fill(folder: Path, solutions: bool = True) -> list[Path]:
