@@ -5,6 +5,7 @@ Names load on first use, so that importing the package costs nothing and loads n
 
 import importlib
 import os
+import sys
 from typing import Any
 
 # Both frameworks read these once, as they start. Left alone, each takes most of a GPU's memory,
@@ -33,3 +34,11 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def load_ipython_extension(shell: Any) -> None:
+    importlib.import_module("jitlings.display.magic").register(shell)
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    load_ipython_extension(_shell)

@@ -1,6 +1,5 @@
 """JAX programs that raise. The mark names the cause, on the line at fault."""
 
-# ruff: noqa: SIM108
 import dataclasses
 from functools import partial
 from typing import NamedTuple
@@ -304,7 +303,9 @@ def one_argument_where():
 
 
 def repeat_by_data():
-    jax.jit(lambda xs, counts: jnp.repeat(xs, counts))(XS, jnp.arange(3))  # <- value-dependent-shape
+    jax.jit(lambda xs, counts: jnp.repeat(xs, counts))(
+        XS, jnp.arange(3)
+    )  # <- value-dependent-shape
 
 
 def numpy_function():

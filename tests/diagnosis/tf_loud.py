@@ -41,8 +41,6 @@ def list_indexed_by_tensor():
     price(tf.constant(1))
 
 
-
-
 def name_in_one_branch():
     @tf.function
     def bonus(x):
@@ -223,3 +221,9 @@ def second_optimizer():
 
     step(keras.optimizers.Adam())
     step(keras.optimizers.Adam())
+
+
+def made_by_exec():
+    namespace = {}
+    exec("def relu(x):\n    return x if x > 0 else 0.0", namespace)  # <- autograph-no-source
+    tf.function(namespace["relu"])(ONE)

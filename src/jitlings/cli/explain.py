@@ -12,7 +12,9 @@ from jitlings.errors import JitlingsError
 def explain(
     text: Annotated[
         list[str] | None,
-        typer.Argument(help="The error's text, or a file that holds it. Without it, stdin is read."),
+        typer.Argument(
+            help="The error's text, or a file that holds it. Without it, stdin is read."
+        ),
     ] = None,
 ) -> None:
     """Name the likely causes of an error message or a symptom. Exits 1 if none is known."""
@@ -27,7 +29,9 @@ def explain(
 def _read(given: str) -> str:
     if given == "-":
         if sys.stdin.isatty():
-            typer.echo("Paste the error, then press Ctrl-D (on Windows, Ctrl-Z and Enter).", err=True)
+            typer.echo(
+                "Paste the error, then press Ctrl-D (on Windows, Ctrl-Z and Enter).", err=True
+            )
         return sys.stdin.buffer.read().decode(errors="replace")
     if not os.path.isfile(given):  # Unlike pathlib, this accepts a text too long to be a name.
         return given

@@ -42,13 +42,14 @@ class Clue:
     message: str
     place: Place | None = None
     related: tuple[tuple[str, Place | None], ...] = ()
+    framework: str = ""
+    """For a rule that knows better than its evidence whose fix to show."""
 
     def finding(self, cause: str, framework: str) -> Finding:
         entry, place = catalogue()[cause], self.place
         where = (place.file, place.line, place.source) if place else (None, None, "")
-        others = {(p.file, p.line): Line.at(p, role) for role, p in self.related if p}
-        others.pop(where[:2], None)  # type: ignore[arg-type]
-        fix = entry.fix(framework)
+        others = {p: Line.at(p, role) for role, p in self.related if p and p != place}
+        fix = entry.fix(self.framework or framework)
         return Finding(cause, self.message, fix, entry.lesson.link, *where, (*others.values(),))
 
 

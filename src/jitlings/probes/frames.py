@@ -4,7 +4,7 @@ import linecache
 import re
 import sysconfig
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from traceback import walk_tb
 from types import FrameType
@@ -19,7 +19,7 @@ class Place:
 
     file: str
     line: int
-    function: str = ""
+    function: str = field(default="", compare=False)
 
     @property
     def source(self) -> str:

@@ -17,7 +17,7 @@ Node = Any  # A syntax node that also knows its `parent` and its `file`.
 
 
 def nodes(file: str) -> list[Node]:
-    """Every node that has a position, outer ones first. None, if the source cannot be read."""
+    """Every node that has a position, outer ones first. Empty if the source cannot be read."""
     return _parse(file, "".join(linecache.getlines(file)))[0]
 
 
@@ -88,8 +88,12 @@ def node_running(code: CodeType, offset: int) -> Node | None:
 
 def called(node: Node) -> str:
     """The last name in a call, such as `scan` for `jax.lax.scan(...)`."""
-    function = getattr(node, "func", None)
-    return getattr(function, "attr", None) or getattr(function, "id", "")
+    return name_of(getattr(node, "func", None))
+
+
+def name_of(node: Node) -> str:
+    """A variable's name, or the last part of a dotted one."""
+    return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
 def argument(call: Node, position: int, *names: str) -> Node | None:
@@ -124,17 +128,13 @@ def stores(scope: Node, name: str) -> list[Node]:
     return [
         around(node, ast.stmt)
         for node in within(scope, (ast.Name, ast.Attribute))
-        if isinstance(node.ctx, ast.Store) and name in (getattr(node, "id", 0), _attribute(node))
+        if isinstance(node.ctx, ast.Store) and name_of(node) == name
     ]
-
-
-def _attribute(node: Node) -> str:
-    return getattr(node, "attr", "")
 
 
 def origin(node: Node) -> Node:
     """For a name, the definition or value that it was last given. Any other node is its own."""
-    name = _attribute(node) if isinstance(node, ast.Attribute) else getattr(node, "id", None)
+    name = name_of(node)
     scope = node
     while name and (scope := around(scope.parent, (*FUNCTIONS, ast.Module))):
         if isinstance(scope, FUNCTIONS) and name in parameters(scope):

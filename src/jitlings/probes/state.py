@@ -4,6 +4,7 @@ import random
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, lru_cache, partial
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from jitlings.probes import holders
 from jitlings.probes.frames import is_users
 from jitlings.probes.holders import Holder
-from jitlings.probes.values import is_array
+from jitlings.probes.values import is_array, is_traced
 
 MOST_OBJECTS = 5_000
 LARGEST_CONTAINER = 1_000
@@ -24,7 +25,10 @@ _ATOMS = (str, bytes, int, float, complex, type(None))
 class Reach:
     """What lies behind some named values, nearest first. Libraries' objects are not entered."""
 
-    def __init__(self, roots: Iterable[Named], first: Iterable[Holder] = ()) -> None:
+    def __init__(
+        self, roots: Iterable[Named], first: Iterable[Holder] = (), follow_code: bool = True
+    ) -> None:
+        self._follows_code = follow_code
         self.values: list[Named] = []
         self.holders: list[Holder] = []
         self._queue = deque(roots)
@@ -35,7 +39,8 @@ class Reach:
             path, value = self._queue.popleft()
             self.values.append((path, value))
             if not isinstance(value, _ATOMS) and self._is_new(id(value)):
-                self._enter(path, value)
+                with suppress(Exception):  # Any hook of the user's may raise when we look.
+                    self._enter(path, value)
 
     @classmethod
     def of_frame(cls, frame: FrameType) -> "Reach":
@@ -54,11 +59,15 @@ class Reach:
         return new
 
     def _add(self, holder: Holder) -> None:
-        self.holders.append(holder)
         self._queue += [(holder.path_to(key), value) for key, value in holder.read().items()]
+        self.holders.append(holder)
 
     def _enter(self, path: str, value: Any) -> None:
         kind = type(value)
+        if not self._follows_code and (
+            (callable(value) and not is_users_class(kind)) or issubclass(kind, ModuleType | type)
+        ):
+            return
         if issubclass(kind, FunctionType):
             self._enter_function(path, value)
         elif issubclass(kind, ModuleType):
@@ -75,7 +84,7 @@ class Reach:
         elif kind.__name__ == "ndarray":
             if value.size <= LARGEST_BUFFER and not value.dtype.hasobject:
                 self.holders.append(holders.Buffer(path, value))
-        elif not is_array(value):
+        elif not is_array(value) and not is_traced(value):
             self._enter_instance(path, value)
 
     def _enter_instance(self, path: str, value: Any) -> None:
@@ -83,14 +92,12 @@ class Reach:
         if issubclass(kind, dict | list | tuple | set | deque) and len(value) <= LARGEST_CONTAINER:
             self._add(holders.Items(path, value))
         if is_users_class(kind) or kind is SimpleNamespace:
-            # A subclass of a library's class, such as a Keras layer, has that library's
-            # private bookkeeping among its attributes.
-            mixed = any(
-                base.__module__.startswith(("keras", "tensorflow")) for base in kind.__mro__
-            )
-            self._add(holders.Attributes(path, value, ["_" if mixed else "__"]))
-            self._queue.append((kind.__name__, kind))
-        else:
+            # A subclass of a Keras layer has that library's bookkeeping among its attributes.
+            hidden = ["_", "built"] if extends_tensorflow(kind) else ["__"]
+            self._add(holders.Attributes(path, value, hidden))
+            if self._follows_code:
+                self._queue += [*_inherited(path, value), (kind.__name__, kind)]
+        elif self._follows_code:
             self._queue += _wrapped(path, value)
 
     def _enter_function(self, path: str, function: FunctionType) -> None:
@@ -112,6 +119,15 @@ class Reach:
         defaults = function.__defaults__ or ()
         last = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
         self._queue += zip(last, defaults, strict=False)
+
+
+def _inherited(path: str, value: Any) -> Iterator[Named]:
+    """The data that an object gets from its classes, until it is given its own."""
+    for kind in filter(is_users_class, type(value).__mro__):
+        for name, default in vars(kind).items():
+            is_data = not (name.startswith("_") or hasattr(type(default), "__get__"))
+            if is_data and name not in getattr(value, "__dict__", ()):
+                yield f"{path}.{name}", default
 
 
 def _wrapped(path: str, value: Any) -> Iterator[Named]:
@@ -140,6 +156,10 @@ def names_in(code: CodeType) -> tuple[str, ...]:
     """The globals and attributes that a function, or one inside it, mentions."""
     inner = [name for c in code.co_consts if isinstance(c, CodeType) for name in names_in(c)]
     return tuple(dict.fromkeys([*code.co_names, *inner]))
+
+
+def extends_tensorflow(kind: type) -> bool:
+    return any(str(base.__module__).startswith(("keras", "tensorflow")) for base in kind.__mro__)
 
 
 def is_users_class(kind: type) -> bool:

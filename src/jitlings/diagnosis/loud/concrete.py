@@ -76,7 +76,10 @@ def bad_static_argument(failure: Failure) -> Clue | None:
         return Clue(message, declared or failure.place, related)
     made = [source.origin(node) for node in _arguments(failure.node)]
     literals = [node for node in made if type(node).__name__.lower().startswith(kind)]
-    place = source.place_of(literals[0]) if literals else failure.place or declared
+    is_passed_on = not made or any(isinstance(node, ast.Starred) for node in made)
+    place = (
+        source.place_of(literals[0]) if literals else (is_passed_on and declared) or failure.place
+    )
     return Clue(f"A static argument is a `{kind}`, which cannot be hashed.", place, related)
 
 
@@ -106,7 +109,7 @@ def autograph_no_source(failure: Failure) -> Clue | None:
 
 
 def _argument(failure: Failure) -> str:
-    return failure.find(r"value of the arguments? (\S+?)[.,]?\s")
+    return failure.find(r"value of the arguments? (\S+?)[.,]?(?:\s|$)")
 
 
 def _traced(failure: Failure) -> str:

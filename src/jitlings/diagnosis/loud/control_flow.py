@@ -80,9 +80,13 @@ def grad_through_while(failure: Failure) -> Clue | None:
 def both_branches_traced(failure: Failure) -> Clue | None:
     """A guarded line fails for the very input that the guard was meant to keep from it."""
     raised = isinstance(failure.statement, ast.Raise | ast.Assert)
-    if not (raised or failure.find("(out of (?:bounds|range)|by zero|[Cc]annot reshape)")):
-        return None
-    guard = guard_of(failure)
+    is_guardable = failure.find("(out of (?:bounds|range)|by zero|[Cc]annot reshape)")
+    return fails_in_a_branch(failure) if raised or is_guardable else None
+
+
+def fails_in_a_branch(failure: Failure) -> Clue | None:
+    raised = isinstance(failure.statement, ast.Raise | ast.Assert)
+    guard = _guard(failure)
     if guard is None:
         return None
     message = f"`{source.text(getattr(guard, 'test', None) or guard.args[0])}` is traced, so the"
@@ -91,7 +95,7 @@ def both_branches_traced(failure: Failure) -> Clue | None:
     return Clue(message, failure.place if raised else source.place_of(guard), related)
 
 
-def guard_of(failure: Failure) -> Node | None:
+def _guard(failure: Failure) -> Node | None:
     """The traced `if`, `cond` or `switch` in whose branch the error was raised."""
     in_graph_if = any(
         frame.f_code.co_name.startswith(("if_body", "else_body"))

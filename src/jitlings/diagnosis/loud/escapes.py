@@ -1,7 +1,6 @@
 """Errors from things that are made in one trace, branch or loop, and used outside it."""
 
 import ast
-import re
 
 from jitlings.diagnosis.failure import Failure
 from jitlings.diagnosis.report import Clue
@@ -9,8 +8,7 @@ from jitlings.probes import source
 from jitlings.probes.frames import Place
 from jitlings.probes.source import Node
 from jitlings.probes.values import is_traced
-
-_COLLECTS = ("append", "extend", "insert", "add", "update", "setdefault", "appendleft")
+from jitlings.probes.writes import last_name, outward_writes, target_of
 
 
 def leaked_tracer(failure: Failure) -> Clue | None:
@@ -20,7 +18,7 @@ def leaked_tracer(failure: Failure) -> Clue | None:
     if not (failure.says("leaked-tracer") or _out_of_scope(failure) or is_stray):
         return None
     store = _store(failure)
-    name = f"`{_target(store)}`" if store else "Something outside the function"
+    name = f"`{target_of(store)}`" if store else "Something outside the function"
     message = f"{name} keeps a traced value, which means nothing once its trace has ended."
     place = source.place_of(store) if store else (_made_at(failure) or [failure.place])[-1]
     return Clue(message, place, (("used here", failure.place),))
@@ -34,7 +32,7 @@ def hidden_write_in_branch(failure: Failure) -> Clue | None:
     in_loop = graph.startswith("while")
     if in_loop and not (store and _is_in_callee(failure, store)):
         return None
-    name = f"`{_target(store)}`" if store else "A value"
+    name = f"`{target_of(store)}`" if store else "A value"
     where = "loop" if in_loop else "branch"
     message = (
         f"{name} is written where AutoGraph cannot see it, so the tensor never leaves the {where}."
@@ -46,7 +44,7 @@ def hidden_write_in_branch(failure: Failure) -> Clue | None:
 def python_in_graph_loop(failure: Failure) -> Clue | None:
     if _out_of_scope(failure).startswith("while"):
         store = _store(failure)
-        name = f"`{_target(store)}`" if store else "A Python container"
+        name = f"`{target_of(store)}`" if store else "A Python container"
         message = (
             f"{name} is filled in a graph loop, whose body is traced once and keeps its tensors."
         )
@@ -85,11 +83,6 @@ def _leaks(failure: Failure) -> list[str]:
     return [path for path, value in failure.values if is_traced(value)]
 
 
-def _word(path: str) -> str:
-    """The last variable or attribute in a path."""
-    return re.sub(r"\[.*?\]", "", path).rpartition(".")[2]
-
-
 def _made_at(failure: Failure) -> list[Place]:
     """The user's lines on the way to the making of the value, outermost first."""
     _, _, stack = failure.text.partition("was defined here")
@@ -108,38 +101,10 @@ def _store(failure: Failure) -> Node | None:
         source.origin(call.func) for scope in nearest for call in source.within(scope, ast.Call)
     ]
     scopes = [*nearest[:1], *callees[:1], *nearest, *callees, *failure.functions()]
-    stores = [store for scope in scopes for store in _outward_writes(scope)]
-    names = {_word(path) for path in _leaks(failure)}
-    known = [store for store in stores if _word(_target(store)) in names]
+    stores = [store for scope in scopes for store in outward_writes(scope)]
+    names = {last_name(path) for path in _leaks(failure)}
+    known = [store for store in stores if last_name(target_of(store)) in names]
     return (known or stores or [None])[0]
-
-
-def _outward_writes(scope: Node) -> list[Node]:
-    """Statements that change something other than a plain local variable."""
-    function = source.around(scope, source.FUNCTIONS)
-    if getattr(function, "name", "") == "__init__":
-        return []
-    declared = source.within(function or scope, (ast.Global, ast.Nonlocal))
-    outer = {name for statement in declared for name in statement.names}
-    return [
-        statement
-        for statement in source.within(scope, (ast.Assign, ast.AugAssign, ast.Expr))
-        if (target := _target(statement))
-        and (isinstance(statement, ast.Expr) or target in outer or not target.isidentifier())
-    ]
-
-
-def _target(statement: Node) -> str:
-    if isinstance(statement, ast.Expr):
-        call = statement.value
-        collects = source.called(call) in _COLLECTS and hasattr(call, "func")
-        is_own_method = collects and isinstance(source.origin(call.func), ast.FunctionDef)
-        return (
-            source.text(getattr(call.func, "value", call)) if collects and not is_own_method else ""
-        )
-    targets = getattr(statement, "targets", None) or [statement.target]
-    parts = [part for target in targets for part in getattr(target, "elts", [target])]
-    return source.text(max(parts, key=lambda part: not isinstance(part, ast.Name)))
 
 
 def _is_in_callee(failure: Failure, store: Node) -> bool:

@@ -56,7 +56,7 @@ def bad_flatten(failure: Failure) -> Clue | None:
             f"The flatten function of `{entry.kind.__name__}`" if entry else "A flatten function"
         )
         message = f"{whose} must return a pair: a tuple of children, and the aux data."
-        return Clue(message, _return_line(entry.flatten) if entry else failure.place)
+        return Clue(message, entry.flatten_line if entry else failure.place)
     innermost = failure.frames[-1].f_code if failure.frames else None
     callee = failure.find(_WRONG_CALL)
     for entry in registrations():
@@ -72,7 +72,7 @@ def bad_flatten(failure: Failure) -> Clue | None:
 
 
 def _unflatten_fails(failure: Failure, entry: Registration, unflatten: CodeType) -> Clue:
-    name, flatten = entry.kind.__name__, _return_line(entry.flatten)
+    name, flatten = entry.kind.__name__, entry.flatten_line
     related = (("taken apart here", flatten), ("rebuilt here", failure.place))
     start = f"Flatten and unflatten of `{name}` disagree:"
     if twice := failure.find(r"multiple values for argument '(\w+)'"):
@@ -120,13 +120,13 @@ def array_in_static_data(failure: Failure) -> Clue | None:
             ]
             if parts and ("metadata" in failure.text or not failure.says("bad-static-argument")):
                 name = ".".join([entry.kind.__name__, *names[:1]])
-                place = _return_line(entry.flatten) or _field(failure, name)
+                place = entry.flatten_line or _field(failure, name)
                 message = f"`{name}` puts an array in static data, which the cache must compare."
                 return Clue(message, place or failure.place, (("compared here", failure.place),))
     if "metadata" not in failure.text:
         return None
     suspects = [r for r in registrations() if any(v is r.kind for _, v in failure.values)]
-    place = _return_line(suspects[0].flatten) if suspects else None
+    place = suspects[0].flatten_line if suspects else None
     return Clue("An array is in static data, which the cache must compare.", place or failure.place)
 
 
@@ -199,9 +199,3 @@ def _node(code: CodeType | None) -> Node | None:
 def _def_line(code: CodeType) -> Place | None:
     function = _node(code)
     return source.place_of(function) if function else None
-
-
-def _return_line(code: CodeType | None) -> Place | None:
-    function = _node(code)
-    results = source.returns(function) if function else []
-    return source.place_of(results[-1]) if results else None

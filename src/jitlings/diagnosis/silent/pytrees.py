@@ -1,0 +1,105 @@
+"""Objects that come out of a transformation other than they went in."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from jitlings.diagnosis.report import Clue
+from jitlings.diagnosis.trial import Trial, reads
+from jitlings.lazy import jax
+from jitlings.probes.fingerprints import (
+    Fingerprints,
+    describe,
+    disagreements,
+    exactly,
+    fingerprints,
+)
+from jitlings.probes.frames import Place
+from jitlings.probes.pytrees import Registration, registrations, static_parts
+from jitlings.probes.state import Reach
+from jitlings.probes.values import is_array, is_traced
+from jitlings.probes.writes import root
+
+
+def mutated_copy(trial: Trial) -> Clue | None:
+    for scope, effect in trial.effects("write"):
+        if scope.kind != "function" or root(effect.path) not in scope.copied:
+            continue
+        lines = list(scope.lines)
+        later = lines[lines.index(effect.place) + 1 :] if effect.place in lines else []
+        is_lost = trial.differences or not reads(later, effect.path)
+        if is_lost and id(effect.owner) not in scope.returned:
+            message = f"`{scope.name}` changes its own copy of `{effect.path}`"
+            return Clue(
+                f"{message}, and the caller's stays as it was.{trial.contrast}", effect.place
+            )
+    return None
+
+
+def bad_flatten(trial: Trial) -> Clue | None:
+    for entry, change, leaves_survive in _spoilt_by_rebuilding(trial):
+        if leaves_survive:
+            message = f"Flatten and unflatten of `{entry.kind.__name__}` disagree: {change}."
+            return Clue(
+                message, _culprit(entry, change), (("taken apart here", entry.flatten_line),)
+            )
+    return None
+
+
+def unflatten_runs_init(trial: Trial) -> Clue | None:
+    for entry, change, leaves_survive in _spoilt_by_rebuilding(trial):
+        if not leaves_survive:
+            message = f"Rebuilding `{entry.kind.__name__}` runs its constructor again: {change}."
+            return Clue(message, entry.unflatten_line or entry.constructor_line)
+    return None
+
+
+def array_in_static_data(trial: Trial) -> Clue | None:
+    for entry, node in _registered_objects(trial):
+        with suppress(Exception):
+            if any(is_array(part) and part.ndim for part in static_parts(node)):
+                message = f"`{entry.kind.__name__}` puts an array in static data. The cache will"
+                return Clue(f"{message} fail to compare it with the next one.", entry.flatten_line)
+    return None
+
+
+def _culprit(entry: Registration, change: str) -> Place | None:
+    """Flatten, if it never mentions the attribute that changed. Otherwise unflatten."""
+    attribute = change.split("`")[1]
+    is_mentioned = entry.flatten and attribute in entry.flatten.co_names
+    return entry.unflatten_line if is_mentioned else entry.flatten_line
+
+
+def _registered_objects(trial: Trial) -> Iterator[tuple[Registration, Any]]:
+    """A few objects of each registered class that the traced functions were given."""
+    entries = {entry.kind: entry for entry in registrations()}
+    seen: Counter[type] = Counter()
+    for value in (value for call in trial.calling.scopes for value in call.objects):
+        seen[type(value)] += 1
+        if type(value) in entries and seen[type(value)] <= 3:
+            yield entries[type(value)], value
+
+
+def _spoilt_by_rebuilding(trial: Trial) -> Iterator[tuple[Registration, str, bool]]:
+    for entry, node in _registered_objects(trial) if trial.differences else ():
+        with suppress(Exception):  # A failure to rebuild is loud, and has its own rules.
+            leaves, structure = jax.tree.flatten(node)
+            rebuilt = jax.tree.unflatten(structure, leaves)
+            before, after = _attributes(node), _attributes(rebuilt)
+            changed = [path for path in disagreements(before, after) if path in before]
+            if changed and not any(map(is_traced, leaves)):
+                path = changed[0]
+                now = f"comes out as {describe(after[path])}" if path in after else "is lost"
+                change = f"`{path[1:]}` goes in as {describe(before[path])} and {now}"
+                yield entry, change, _bag(leaves) == _bag(jax.tree.leaves(rebuilt))
+
+
+def _attributes(node: object) -> Fingerprints:
+    return fingerprints(Reach([("", node)], follow_code=False).values)
+
+
+def _bag(leaves: list[Any]) -> Counter[Any]:
+    return Counter(
+        map(exactly, fingerprints((str(i), leaf) for i, leaf in enumerate(leaves)).values())
+    )

@@ -1,0 +1,224 @@
+"""Correct JAX programs, many of which look like a fault."""
+
+import dataclasses
+import time
+from functools import partial
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jax.tree_util import register_dataclass
+
+XS = jnp.array([1.0, -2.0, 3.0])
+
+
+def explicit_keys():
+    draw = jax.jit(lambda key: jax.random.normal(key))
+    return [draw(key) for key in jax.random.split(jax.random.key(0))]
+
+
+def host_randomness_outside():
+    rng = np.random.default_rng()
+    double = jax.jit(lambda x: 2 * x)
+    return [double(rng.normal() + np.random.rand()) for _ in range(3)]
+
+
+def seeded_constants_inside():
+    @jax.jit
+    def project(x):
+        return x @ np.random.default_rng(0).normal(size=3)
+
+    return [project(XS), project(XS)]
+
+
+def rounding():
+    return jax.jit(lambda x: jnp.log(jnp.sqrt(x)) + (x * 1e4 + 0.1) / 3)(0.7)
+
+
+def intended_nan():
+    def piecewise(z):
+        return jnp.where(z < 5, z**2, jnp.nan)
+
+    return jax.jit(jax.value_and_grad(piecewise))(7.0), jax.grad(jnp.sqrt)(-1.0)
+
+
+def where_that_is_never_differentiated():
+    return jax.jit(lambda x: jnp.where(x > 0, jnp.sqrt(x), 0.0))(XS)
+
+
+def one_trace_per_shape():
+    total = jax.jit(lambda xs: xs.sum())
+    return [total(np.ones(n)) for n in (1, 2, 3, 4, 1, 2)]
+
+
+def static_flag_and_sizes():
+    @partial(jax.jit, static_argnames=("training", "size"))
+    def layer(x, training, size):
+        return jnp.full(size, x / 2 if training else x)
+
+    return [layer(1.0, training, size) for training in (True, False) for size in (1, 2)]
+
+
+def short_loops():
+    @jax.jit
+    def forward(layers, x):
+        for w in layers:
+            x = w * x
+        for _ in range(5):
+            x = (x + 2 / x) / 2
+        return x
+
+    return forward([1.0] * 8, np.ones(8))
+
+
+def python_loop_that_adds_nothing():
+    @jax.jit
+    def scale(x):
+        return x * sum(1 / k for k in range(1, 100))
+
+    return scale(1.0)
+
+
+def deliberate_modes():
+    @jax.jit
+    def edges(i):
+        return XS.at[i].get(mode="clip"), XS.at[i].set(0, mode="drop"), XS[-1], XS[1:9]
+
+    return edges(7)
+
+
+def stray_read_is_masked():
+    return jax.jit(lambda i: jnp.where(i < 3, XS[i], 0.0))(jnp.array([1, 5]))
+
+
+def padded_nonzero():
+    return jax.jit(lambda xs: jnp.nonzero(xs > 0, size=3, fill_value=-1))(XS)
+
+
+def debug_print_and_callback():
+    seen = []
+
+    @jax.jit
+    def step(x):
+        jax.debug.print("x = {}", x)
+        jax.debug.callback(lambda value: seen.append(float(value)), x)
+        return x
+
+    return step(1.0), step(2.0)
+
+
+def counting_traces_on_purpose():
+    traces = 0
+
+    @jax.jit
+    def double(x):
+        nonlocal traces
+        traces += 1
+        print("tracing")
+        return 2 * x
+
+    return double(1.0), double(2.0)
+
+
+def state_kept_outside():
+    class Tally:
+        def __init__(self):
+            self.total, self.calls = 0.0, 0
+            self.add = jax.jit(lambda total, x: total + self.weight * x)
+            self.weight = 2.0
+
+        def __call__(self, x):
+            self.calls += 1
+            self.total = self.add(self.total, x)
+            return self.total
+
+    tally = Tally()
+    return [tally(x) for x in (1.0, 2.0, 3.0)]
+
+
+def another_key_of_the_dict_changes():
+    config = {"gain": 2.0, "step": 0}
+    amplify = jax.jit(lambda x: config["gain"] * x)
+    for config["step"] in range(3):
+        amplify(1.0)
+
+
+def argument_updated_and_returned():
+    @jax.jit
+    def step(state):
+        state["x"] = state["x"] + 1
+        return state
+
+    def body(carry, x):
+        carry["x"] += x
+        return carry, None
+
+    return step(step({"x": 0.0})), lax.scan(body, {"x": 0.0}, XS)
+
+
+def local_lists_and_a_memo():
+    memo = {}
+
+    def table(n):
+        if n not in memo:
+            memo[n] = np.arange(n)
+        return memo[n]
+
+    @jax.jit
+    def features(x):
+        parts = []
+        for power in (1, 2):
+            parts.append(x**power)
+        return sum(parts) * table(3)
+
+    return features(XS), features(XS)
+
+
+def new_frozen_config_each_call():
+    @dataclasses.dataclass(frozen=True)
+    class Config:
+        scale: float
+
+    scale = jax.jit(lambda x, config: config.scale * x, static_argnums=1)
+    return [scale(1.0, Config(value)) for value in (1.0, 2.0, 1.0, 2.0)]
+
+
+def pytree_changed_between_calls():
+    @register_dataclass
+    @dataclasses.dataclass
+    class Spring:
+        k: float
+
+        @jax.jit
+        def force(self, x):
+            return self.k * x
+
+    spring = Spring(1.0)
+    first = spring.force(1.0)
+    spring.k = 2.0
+    return first, spring.force(1.0)
+
+
+def timed_from_outside():
+    start = time.perf_counter()
+    jax.jit(lambda x: x + 1)(1.0).block_until_ready()
+    return time.perf_counter() - start
+
+
+def branches_without_jit():
+    return [lax.cond(x > 0, lambda x: x, lambda x: -x, x) for x in XS]
+
+
+def equinox_training():
+    model = eqx.nn.Linear(3, 1, key=jax.random.key(0))
+
+    @eqx.filter_jit
+    def step(model, x):
+        grads = eqx.filter_grad(lambda model: model(x).sum() ** 2)(model)
+        return jax.tree.map(lambda w, g: w - 0.01 * g, model, grads)
+
+    for _ in range(3):
+        model = step(model, XS)
+    return model

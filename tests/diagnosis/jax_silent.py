@@ -1,0 +1,427 @@
+"""JAX programs that raise nothing and are wrong or slow. The mark is on the line at fault."""
+
+import dataclasses
+import itertools
+import random
+import time
+from functools import partial
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jax.tree_util import register_dataclass, register_pytree_node_class
+
+XS = jnp.array([1.0, -2.0, 3.0])
+SETTINGS = {"gain": 1.0}
+
+
+def counter_on_a_bound_method():
+    class Clock:
+        ticks = 0
+
+        def tick(self, x):
+            self.ticks += 1  # <- effect-runs-once
+            return x + self.ticks
+
+    tick = jax.jit(Clock().tick)
+    return [tick(1.0), tick(1.0)]
+
+
+def print_in_a_helper():
+    def report(x):
+        print("x is", x)  # <- effect-runs-once
+
+    @jax.jit
+    def double(x):
+        report(x)
+        return 2 * x
+
+    return [double(1.0), double(2.0)]
+
+
+def iterator_in_fori_loop():
+    numbers = iter(range(10))
+    return lax.fori_loop(0, 5, lambda i, total: total + next(numbers), 0)  # <- effect-runs-once
+
+
+def counter_in_a_scan_body():
+    passes = [0]
+
+    @jax.jit
+    def total(xs):
+        def step(carry, x):
+            passes[0] += 1  # <- effect-runs-once
+            return carry + x, None
+
+        return lax.scan(step, 0.0, xs)[0]
+
+    return total(XS), passes
+
+
+def log_is_too_short():
+    log = []
+
+    @jax.jit
+    def step(x):
+        log.append(x)  # <- effect-runs-once
+        return x
+
+    step(1.0), step(2.0)
+    return len(log)
+
+
+def tracer_handed_back():
+    class Net:
+        def __call__(self, x):
+            self.hidden = x * 2  # <- leaked-tracer
+            return self.hidden + 1
+
+    net = Net()
+    jax.jit(net)(1.0)
+    return net.hidden
+
+
+def tracer_left_in_a_history():
+    history = []
+
+    @jax.jit
+    def step(x):
+        history.append(x**2)  # <- leaked-tracer
+        return x / 2
+
+    return step(step(4.0))
+
+
+def tracer_kept_from_grad():
+    kept = {}
+
+    def loss(x):
+        kept["error"] = x - 1  # <- leaked-tracer
+        return (x - 1) ** 2
+
+    return jax.grad(loss)(3.0), kept["error"]
+
+
+def global_numpy_noise():
+    noisy = jax.jit(lambda x: x + np.random.normal(size=3))  # <- frozen-randomness
+    return [noisy(XS), noisy(XS)]
+
+
+def stdlib_random_in_a_scan():
+    def step(position, _):
+        return position + random.choice([-1, 1]), position  # <- frozen-randomness
+
+    return lax.scan(step, 0, length=5)
+
+
+def unseeded_generator():
+    @jax.jit
+    def noisy(x):
+        rng = np.random.default_rng()  # <- frozen-randomness
+        return x + rng.normal()
+
+    return [noisy(1.0), noisy(1.0)]
+
+
+def clock():
+    start = time.time()
+
+    @jax.jit
+    def stamp(x):
+        return x, time.time() - start  # <- frozen-randomness
+
+    return [stamp(1.0), stamp(1.0)]
+
+
+def dict_entry_changes():
+    @jax.jit
+    def amplify(x):
+        return SETTINGS["gain"] * x  # <- stale-capture
+
+    first = amplify(1.0)
+    SETTINGS["gain"] = 3.0
+    return first, amplify(1.0)
+
+
+def closure_read_by_a_helper():
+    rate = 0.1
+
+    def update(w):
+        return w - rate  # <- stale-capture
+
+    step = jax.jit(lambda w: jax.vmap(update)(w))
+    w = XS
+    for _ in range(3):
+        w = step(w)
+        rate /= 2
+    return w
+
+
+def numpy_array_changed_in_place():
+    weights = np.ones(3)
+    dot = jax.jit(lambda x: x @ weights.copy())  # <- stale-capture
+    first = dot(XS)
+    weights[0] = 5
+    return first, dot(XS)
+
+
+def attribute_of_a_bound_method():
+    class Oven:
+        heat = 100.0
+
+        def bake(self, x):
+            return self.heat * x  # <- stale-capture
+
+    oven = Oven()
+    bake = jax.jit(oven.bake)
+    first = bake(1.0)
+    oven.heat = 200.0
+    return first, bake(1.0)
+
+
+def static_config_changes():
+    class Config:
+        def __init__(self):
+            self.scale = 1.0
+
+    @partial(jax.jit, static_argnames="config")  # <- stale-static-object
+    def scale(x, config):
+        return config.scale * x
+
+    config = Config()
+    first = scale(1.0, config=config)
+    config.scale = 2.0
+    return first, scale(1.0, config=config)
+
+
+def object_in_aux_data_changes():
+    class Plant:
+        def __init__(self, bias):
+            self.bias = bias
+
+    @register_pytree_node_class
+    class Controller:
+        def __init__(self, plant, x):
+            self.plant, self.x = plant, x
+
+        def tree_flatten(self):
+            return (self.x,), self.plant  # <- stale-static-object
+
+        @classmethod
+        def tree_unflatten(cls, plant, children):
+            return cls(plant, *children)
+
+        @jax.jit
+        def respond(self, u):
+            return self.plant.bias + u + self.x
+
+    controller = Controller(Plant(5.0), 2.0)
+    first = controller.respond(10.0)
+    controller.plant.bias = 100.0
+    return first, controller.respond(10.0)
+
+
+def fields_swapped():
+    @register_pytree_node_class
+    class Range:
+        def __init__(self, low, high):
+            self.low, self.high = low, high
+
+        def tree_flatten(self):
+            return (self.high, self.low), None
+
+        @classmethod
+        def tree_unflatten(cls, aux, children):
+            return cls(*children)  # <- bad-flatten
+
+    return jax.jit(lambda r: r.high - r.low)(Range(1.0, 4.0))
+
+
+def field_falls_back_to_its_default():
+    @register_pytree_node_class
+    class Price:
+        def __init__(self, net, tax=0.0):
+            self.net, self.tax = net, tax
+
+        def tree_flatten(self):
+            return (self.net,), None  # <- bad-flatten
+
+        @classmethod
+        def tree_unflatten(cls, aux, children):
+            return cls(*children)
+
+    return jax.jit(lambda price: price.net + price.tax)(Price(10.0, 2.0))
+
+
+def converted_twice():
+    @register_dataclass
+    @dataclasses.dataclass
+    class Length:
+        metres: float
+
+        def __post_init__(self):
+            self.metres = self.metres / 100  # <- unflatten-runs-init
+
+    return jax.jit(lambda length: length.metres)(Length(250.0))
+
+
+def dict_argument_updated():
+    @jax.jit
+    def deposit(account, amount):
+        account["balance"] += amount  # <- mutated-copy
+
+    account = {"balance": 1.0}
+    deposit(account, 2.0)
+    return account
+
+
+def effect_in_the_branch_not_taken():
+    alarms = []
+
+    def alarm(x):
+        alarms.append("too hot")  # <- both-branches-traced
+        return x
+
+    jax.jit(lambda x: lax.cond(x > 100, alarm, lambda x: x, x))(20.0)
+    return len(alarms)
+
+
+def print_in_an_eager_switch():
+    def second(x):
+        print("second")  # <- both-branches-traced
+        return x
+
+    return lax.switch(0, [lambda x: -x, second], 1.0)
+
+
+def entropy_at_zero():
+    def entropy(p):
+        terms = p * jnp.log(p)  # <- nan-gradient
+        return -jnp.where(p > 0, terms, 0.0).sum()
+
+    return jax.jit(jax.value_and_grad(entropy))(jnp.array([0.0, 1.0]))
+
+
+def nan_reaches_the_weights():
+    def sinc(x):
+        return jnp.where(x == 0, 1.0, jnp.sin(x) / x)  # <- nan-gradient
+
+    return 0.0 - 0.1 * jax.vmap(jax.grad(sinc))(jnp.array([0.0, 1.0]))
+
+
+def write_dropped():
+    @jax.jit
+    def tally(counts, face):
+        return counts.at[face].add(1)  # <- index-out-of-bounds
+
+    return tally(jnp.zeros(6), 6)
+
+
+def lookup_under_vmap():
+    return jax.jit(jax.vmap(lambda i: XS[i]))(jnp.array([0, 7]))  # <- index-out-of-bounds
+
+
+def off_by_one_in_a_loop():
+    def step(i, total):
+        return total + XS[i + 1]  # <- index-out-of-bounds
+
+    return lax.fori_loop(0, 3, step, 0.0)
+
+
+def window_slides_back():
+    return jax.jit(lambda i: lax.dynamic_slice(XS, (i,), (2,)))(2)  # <- index-out-of-bounds
+
+
+def switch_past_its_branches():
+    return jax.jit(lambda i: lax.switch(i, [jnp.sin, jnp.cos], 1.0))(2)  # <- index-out-of-bounds
+
+
+def fresh_lambda():
+    return [jax.jit(lambda x: x + 1)(float(i)) for i in range(3)]  # <- retracing
+
+
+def jit_inside_a_method():
+    class Model:
+        def predict(self, x):
+            @jax.jit  # <- retracing
+            def forward(x):
+                return 2 * x
+
+            return forward(x)
+
+    model = Model()
+    return [model.predict(1.0) for _ in range(3)]
+
+
+def static_learning_rate():
+    @partial(jax.jit, static_argnums=1)  # <- retracing
+    def step(w, rate):
+        return w * rate
+
+    return [step(1.0, 0.9**i) for i in range(1, 5)]
+
+
+def growing_input():
+    total = jax.jit(lambda xs: xs.sum())
+    return [total(np.ones(n)) for n in range(1, 7)]  # <- retracing
+
+
+def loop_over_the_input():
+    @jax.jit
+    def total(xs):
+        result = 0.0
+        for i in range(len(xs)):  # <- unrolled-loop
+            result += xs[i]
+        return result
+
+    return total(np.ones(12))
+
+
+def long_fixed_loop():
+    @jax.jit
+    def settle(x):
+        for _ in range(50):  # <- unrolled-loop
+            x = 0.9 * x
+        return x
+
+    return settle(1.0)
+
+
+def comprehension_over_rows():
+    return jax.jit(lambda xs: sum([2 * x for x in xs]))(np.ones(10))  # <- unrolled-loop
+
+
+def equinox_model_captured():
+    model = eqx.nn.Linear(3, 1, key=jax.random.key(0))
+
+    @eqx.filter_jit
+    def predict(x):
+        return model(x)  # <- stale-capture
+
+    before = predict(XS)
+    model = jax.tree.map(lambda leaf: 2 * leaf, model)
+    return before, predict(XS)
+
+
+def serial_numbers():
+    serials = itertools.count(1)
+    label = jax.jit(lambda x: x + next(serials))  # <- effect-runs-once
+    return [label(0), label(0)]
+
+
+def first_array_in_a_static_field():
+    @register_pytree_node_class
+    class Filter:
+        def __init__(self, gain, taps):
+            self.gain, self.taps = gain, taps
+
+        def tree_flatten(self):
+            return (self.gain,), self.taps  # <- array-in-static-data
+
+        @classmethod
+        def tree_unflatten(cls, taps, children):
+            return cls(*children, taps)
+
+    return jax.jit(lambda f: f.gain * f.taps)(Filter(2.0, np.ones(3)))
