@@ -25,6 +25,21 @@ def piecewise(z, z1=1.0, z2=5.0, z3=10.0):
     return jnp.where(z < z1, 3 * z**0.5 / (z + z1), y)
 
 
+# %% right: switch on the number of thresholds passed
+import jax.numpy as jnp
+from jax import lax
+
+
+def piecewise(z, z1=1.0, z2=5.0, z3=10.0):
+    pieces = [
+        lambda: 3 * jnp.sqrt(z) / (z + z1),
+        lambda: 3 * z1**2 / z - z2,
+        lambda: jnp.nan,
+        lambda: 3 * z3 / z,
+    ]
+    return lax.switch((z >= z1).astype(int) + (z > z2) + (z > z3), pieces)
+
+
 # %% wrong: the gap gives 0
 import jax.numpy as jnp
 

@@ -1,10 +1,9 @@
 # %% right: cond
-import jax.numpy as jnp
 from jax import lax
 
 
 def soft_root(x):
-    return lax.cond(x > 0, jnp.sqrt, jnp.zeros_like, x)
+    return lax.cond(x > 0, lambda: x**0.5, lambda: 0.0)
 
 
 # %% right: a floor far below the range asked for

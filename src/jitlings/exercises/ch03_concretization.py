@@ -5,10 +5,16 @@ from typing import Any
 from jitlings.chapters import Section
 from jitlings.exercises import Exercise
 from jitlings.exercises.kit import compiles_once, expect, grad, jit, require, vmap
-from jitlings.lazy import jnp, np
+from jitlings.lazy import jax, np
 from jitlings.probes.jax_program import is_jitted
 
 _CHAPTER = "03_concretization"
+
+
+def _array(value: Any) -> Any:
+    """For calls outside `jit`. A Python float has no `astype`, and its `**` can go complex."""
+    return jax.device_put(np.float32(value))
+
 
 leap_year = Exercise(
     id="leap-year",
@@ -74,7 +80,7 @@ def _level_and_slopes(samples: list[float]) -> tuple[float, list[float]]:
 @level.check("right values")
 def _(sound_level: Any) -> None:
     for clip in _CLIPS[:2]:
-        expect(sound_level, jnp.asarray(np.float32(clip)), equals=_level_and_slopes(clip)[0])
+        expect(sound_level, _array(clip), equals=_level_and_slopes(clip)[0])
 
 
 @level.check("under jit")
@@ -132,8 +138,9 @@ def _points(z1: float, z2: float, z3: float) -> list[float]:
 def _(piecewise: Any) -> None:
     # Few calls, because outside `jit` each `lax.cond` is compiled afresh.
     for z in [0.25, 7.0]:
-        expect(piecewise, z, equals=_piece(z, *_USUAL)[0])
-    expect(piecewise, 6.0, z1=2.0, z2=7.0, z3=12.0, equals=_piece(6.0, 2.0, 7.0, 12.0)[0])
+        expect(piecewise, _array(z), equals=_piece(z, *_USUAL)[0])
+    moved = {"z1": 2.0, "z2": 7.0, "z3": 12.0}
+    expect(piecewise, _array(6.0), **moved, equals=_piece(6.0, *moved.values())[0])
 
 
 @curve.check("under jit")
@@ -246,7 +253,7 @@ def _(soft_root: Any) -> None:
     # the compiler can turn a product with a mask into a select and so hide a NaN.
     for fn, xs in [(soft_root, _XS[:3]), (jit(soft_root), _XS)]:
         for x in xs:
-            expect(fn, x, equals=_root(x), atol=0)
+            expect(fn, _array(x), equals=_root(x), atol=0)
 
 
 @safe_gradient.check("gradient at 0 and below")
