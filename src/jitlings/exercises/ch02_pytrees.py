@@ -166,10 +166,10 @@ def _(Plant: Any, Controller: Any) -> None:
 
 @nested_pytree.check("the round trip", cause="bad-flatten")
 def _(Plant: Any, Controller: Any) -> None:
-    for controller, settings in zip(_controllers(Plant, Controller), _SETTINGS, strict=True):
-        expect(
-            Named("bias, gain and offset after rebuilding", _rebuilt), controller, equals=settings
-        )
+    for bias, gain, offset in _SETTINGS:
+        story = f"the numbers of Controller(Plant({bias}, {gain}), {offset}), flattened and rebuilt"
+        rebuild = partial(_rebuilt, Controller(Plant(bias, gain), offset))
+        expect_run(story, rebuild, equals=(bias, gain, offset))
 
 
 def _rebuilt(controller: Any) -> tuple[Any, ...]:

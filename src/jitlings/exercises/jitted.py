@@ -14,7 +14,8 @@ _HANDING_OVER = ("convert_element_type", "device_put", "copy")
 def is_one_jitted_call(fn: Function, *args: Any) -> None:
     """`fn` does all its work on `args` in one call of a jitted function, with no host callback."""
     stays_traced(fn, *args)
-    names = [equation.primitive.name for equation in jax_program.program(fn, *args).eqns]
+    caller = jax_program.program(lambda *given: fn(*given), *args)
+    names = [equation.primitive.name for equation in caller.eqns]
     if (steps := [name for name in names if name not in _HANDING_OVER]) != ["jit"]:
         raise Failure(
             "the work is not done in one jitted call",
