@@ -36,7 +36,15 @@ refused = {
     if not allowed & set(map(canonicalize_name, owners)) and not module.startswith("jax_plugins")
 } - set(sys.stdlib_module_names) - set(sys.modules)
 assert {"tensorflow", "IPython", "nbformat", "psutil", "jinja2", "filelock"} <= refused
-sys.modules.update(dict.fromkeys(refused))
+
+
+class Absent:
+    def find_spec(self, name, path=None, target=None):
+        if name in refused:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
+sys.meta_path.insert(0, Absent())
 runpy.run_module("jitlings", run_name="__main__")
 """
 

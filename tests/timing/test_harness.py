@@ -162,10 +162,12 @@ def test_every_repeat_of_the_phases_traces_and_compiles_again():
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
-@given(st.lists(st.tuples(st.integers(1, 3), st.integers(1, 3)), max_size=6))
+@given(st.lists(st.tuples(st.integers(1, 6), st.integers(3, 8)), max_size=6))
 def test_the_crossover_is_the_start_of_the_last_winning_streak(medians):
     def line(side):
-        return [Timing("f", "", "", m[side], 0, 9, 1, size=i + 1) for i, m in enumerate(medians)]
+        return [Timing("f", "", "", m, m - 1, m + 1, 1, size=i + 1) for i, m in enumerate(side)]
 
-    streaks = [i + 1 for i in range(len(medians)) if all(a < b for a, b in medians[i:])]
-    assert wins_from(line(0), line(1)) == min(streaks, default=None)
+    streaks = [i + 1 for i in range(len(medians)) if all(a + 1 < b - 1 for a, b in medians[i:])]
+    assert wins_from(line(a for a, _ in medians), line(b for _, b in medians)) == min(
+        streaks, default=None
+    )

@@ -47,7 +47,7 @@ def test_the_size_from_which_a_gpu_wins():
     timings = line("cpu:0", [2, 1, 5, 50]) + line("gpu:0", [1, 3, 3, 4]) + line("gpu:1", [99] * 4)
     assert crossovers(timings) == [
         "jit: gpu:0 beats cpu:0 from size 100 up.",
-        "jit: gpu:1 does not beat cpu:0 at the largest size tried.",
+        "jit: gpu:1 does not clearly beat cpu:0 at the largest size tried.",
     ]
 
 

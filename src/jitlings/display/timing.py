@@ -53,11 +53,12 @@ def sweep(
         picture = _picture({"This run" if stored else "": timings, **stored}, first)
         numbers = table(timings, first)
         folded = f"<details><summary>The numbers</summary>{numbers.html}</details>"
-        notes = [] if first else crossovers(timings)
+        drawing = Drawing(numbers.text, picture + folded)
+        drawing += _footnote(*([] if first else crossovers(timings)))
         if beside:
-            notes += [f"Stored run: {line}" for line in crossovers(beside.experiment(experiment))]
-            notes.append(f"Stored run: {machine(beside.environment)}")
-        slot.finish(Drawing(numbers.text, picture + folded) + _footnote(*notes))
+            notes = [machine(beside.environment), *crossovers(beside.experiment(experiment))]
+            drawing += _lines(*(f"Stored run: {note}" for note in notes))
+        slot.finish(drawing)
     _confirm(variants, same)
 
 

@@ -7,7 +7,7 @@ from itertools import cycle
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import EngFormatter, LogLocator, NullLocator
 
 from jitlings.display.timing_table import duration, series
 from jitlings.timing import Timing
@@ -61,12 +61,13 @@ def in_words(panels: Mapping[str, Sequence[Timing]], first: bool) -> str:
 
 
 def _height(timing: Timing, first: bool) -> float:
-    return timing.first_s or 0 if first else timing.median_s
+    return (timing.first_s or 0) if first else timing.median_s
 
 
 def _label(axes: Axes, sizes: list[int], first: bool) -> None:
     axes.set_ylabel("first call (timed once)" if first else "median call, and middle half")
-    axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    axes.set_xticks(sizes)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_xticks([], minor=True)
     low, high = axes.get_ylim()
     steps = [1] if high / low > 100 else [1, 2, 5]

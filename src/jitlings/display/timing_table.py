@@ -85,7 +85,7 @@ def crossovers(timings: Sequence[Timing]) -> list[str]:
         if (variant, device) in runs and (variant, home) in runs:
             size = wins_from(runs[variant, device], runs[variant, home])
             verdict = f"from size {size:,} up" if size else "at the largest size tried"
-            verb = "beats" if size else "does not beat"
+            verb = "beats" if size else "does not clearly beat"
             lines.append(f"{variant}: {device} {verb} {home} {verdict}.")
     return lines
 

@@ -1,6 +1,5 @@
 from collections.abc import Callable
 from itertools import cycle
-from numbers import Real
 from statistics import median
 from types import SimpleNamespace
 from typing import Any
@@ -99,7 +98,7 @@ def _typical(answer: Any, compile_s: float, runs: list[float], story: str, cause
         return device.queue(next(durations))
 
     seconds = answer(fn, jnp.ones(3), len(runs), device.clock)
-    if cause == COMPILE and isinstance(seconds, Real) and runs[0] < seconds <= 2 * runs[0]:
+    if cause == COMPILE and isinstance(seconds, float) and runs[0] < seconds <= 2 * runs[0]:
         cause, story = WAIT, f"{story}; the warm-up was still running when the clock started"
     _reads(device, seconds, median(runs), story, cause)
 
@@ -205,7 +204,7 @@ def _with(rework: Any, polish: Any, limit: int) -> Named:
 
 @rework_the_few.check("right rows under jit")
 def _(rework: Any) -> None:
-    for n, limit, cases in [(6, 3, [(1, 3, 4), (2,), (0,), (5,), (0, 5), ()]), (2, 2, [(0, 1)])]:
+    for n, limit, cases in [(6, 3, [[1, 3, 4], [2], [0], [5], [0, 5], []]), (2, 2, [[0, 1]])]:
         reworked = _with(rework, _polish, limit)
         for rows, rough in (_rows(n, *case) for case in cases):
             polished = rows[:, ::-1] + rows.sum(axis=1, keepdims=True)

@@ -20,7 +20,7 @@ def loaded() -> list[str]:
 
 def devices(framework: str) -> dict[str, Any]:
     """The framework's own handle for each CPU and GPU that it can use, by name."""
-    found = {}
+    found: dict[str, Any] = {}
     for platform in ("cpu", "gpu"):
         handles = []
         if framework == "jax":

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from jitlings.lazy import jax, jnp, np, tf
-from jitlings.timing.harness import Report, Timing, measure, measure_sizes
+from jitlings.timing.harness import Report, Timing, Variants, measure, measure_sizes
 from jitlings.timing.phases import measure_phases
 
 Timings = tuple[Timing, ...]
@@ -70,7 +70,7 @@ def _heavy_op(report: Report) -> Timings:
     def square(m: Any) -> Any:
         return m @ m
 
-    variants = {"eager": square, "jit": jax.jit(square)}
+    variants: Variants = {"eager": square, "jit": jax.jit(square)}
     return measure(variants, jnp.ones((800, 800)), seconds=SECONDS, report=report)
 
 

@@ -120,12 +120,12 @@ def measure_sizes(
 
 
 def wins_from(challenger: Iterable[Timing], holder: Iterable[Timing]) -> int | None:
-    """The size from which `challenger` has the lower median at every size that both were run at."""
-    to_beat = {timing.size: timing.median_s for timing in holder}
+    """The size from which `challenger` is always faster. Where spreads overlap, neither is."""
+    to_beat = {timing.size: timing.low_s for timing in holder}
     size = None
     for timing in sorted(challenger, key=lambda timing: timing.size or 0, reverse=True):
         if timing.size in to_beat:
-            if timing.median_s >= to_beat[timing.size]:
+            if timing.high_s >= to_beat[timing.size]:
                 break
             size = timing.size
     return size
