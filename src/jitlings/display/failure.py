@@ -66,5 +66,5 @@ def own_message(error: BaseException) -> str:
     text = re.sub(r"""[^\s"'(]*ipykernel_\d+[/\\]\d+\.py""", "<cell>", text)
     text = re.sub(r"""[^\s"'(]*(site|dist)-packages[/\\]""", "", text)
     text = re.sub(r"""[^\s"'(]*__autograph_generated_\w+\.py""", "<generated>", text)
-    text = re.sub(r" at 0x[0-9a-f]+|, id=\d+", "", text)
+    text = re.sub(r" at 0x[0-9a-f]+|, id=\d+|\x1b\[[\d;]*m", "", text)
     return re.sub(r"\n\s*\n\s*\n", "\n\n", text).strip()
