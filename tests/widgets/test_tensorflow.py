@@ -1,3 +1,5 @@
+import io
+import logging
 import re
 import runpy
 from pathlib import Path
@@ -9,7 +11,7 @@ from widgets.controls import call_with, control, marked, screen
 from widgets.tf_subjects import Scaler, amplify, clip
 
 from jitlings.errors import JitlingsError
-from jitlings.widgets import eager_beside_graph, trace_viewer
+from jitlings.widgets import eager_beside_graph, predict, prints, trace_viewer
 
 ONE = tf.constant(1.0)
 
@@ -133,6 +135,27 @@ def test_the_reader_can_add_calls():
         control(panel, "arguments").value = typed
         control(panel, "Call both").click()
         assert shown in screen(panel)
+
+
+def test_traces_of_separate_widgets_raise_no_warning_about_retracing(caplog):
+    for _ in range(3):
+        assert "retracing" not in eager_beside_graph(amplify, 1.0, 2.0, 3.0).static.text
+        assert "retracing" not in trace_viewer(amplify, 1.0, then=[{"x": 2.0}]).static.text
+    assert caplog.records == []
+
+
+def test_a_logged_warning_is_held_back_like_a_print(monkeypatch):
+    # TensorFlow installs such a handler in a notebook, and leaves it out under pytest.
+    notebook = io.StringIO()
+    monkeypatch.setattr(tf.get_logger(), "handlers", [logging.StreamHandler(notebook)])
+
+    def warn():
+        tf.get_logger().warning("SECRET")
+
+    panel = predict("?", warn, ("silent", prints(""), ""), ("warns", prints("SECRET", times=1), ""))
+    assert "B.</b> ✓" in panel.static.html
+    tf.get_logger().warning("later")
+    assert notebook.getvalue() == "later\n"
 
 
 def test_state_that_cannot_be_copied_is_named():

@@ -109,6 +109,13 @@ def test_a_jitted_method_takes_self_as_a_pytree():
     assert "cache hit on trace 1 | only the value of `times` | 21.0" in text
 
 
+def test_the_log_names_the_part_of_a_pytree_that_changed():
+    then = [{"tree": {"p": Plant(1.0, jnp.ones(2))}}, {"tree": {"q": 1}}]
+    text = trace_viewer(lambda tree: 0, {"p": Plant(1.0, 2.0)}, then=then).static.text
+    assert "new trace 2 | tree['p'].gain: weak float32[] → float32[2] | 0" in text
+    assert "new trace 3 | tree['p']: Plant → absent" in text
+
+
 def test_a_function_with_no_source_still_shows_its_program():
     text = trace_viewer(partial(jnp.multiply, 2.0), 3.0).static.text
     assert "cannot find the source" in text

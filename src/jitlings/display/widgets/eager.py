@@ -82,8 +82,13 @@ def _arguments(text: str, as_tensors: bool, like: tuple[Any, ...]) -> tuple[Any,
         raise JitlingsError(f"Type {len(like)} here, with commas between them.")
     if not as_tensors:
         return values
-    dtypes = [getattr(model, "dtype", None) for model in like]
-    made = attempt(lambda: tuple(map(tf.constant, values, dtypes)))
+
+    def as_before(value: Any, model: Any) -> Any:
+        if is_array(model):
+            return tf.constant(value, model.dtype)
+        return value if any(map(is_array, like)) else tf.constant(value)
+
+    made = attempt(lambda: tuple(map(as_before, values, like)))
     if made.error:
         raise JitlingsError(f"`{text}` makes no tensor of the type of the earlier calls.")
     return made.value

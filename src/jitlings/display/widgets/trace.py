@@ -20,6 +20,7 @@ from jitlings.probes.tf_program import is_tf_function
 
 _SESSIONS = {"jax": JaxSession, "tf": TensorFlowSession, "tensorflow": TensorFlowSession}
 _LIVE_ROWS = 8
+_MOST_CHANGES = 4
 _PROGRAM_LINES = 200
 
 
@@ -140,14 +141,17 @@ def _verdict(call: Call) -> Drawing:
 
 def _changes(before: Call | None, call: Call) -> Drawing:
     if before is None:
-        return parts.join((code(f"{k}: {key}") for k, key in call.key.items()), ", ", "<br>")
-    changes = [
-        code(f"{name}: {before.key[name]} → {key}")
-        if key != before.key[name]
-        else words(f"only the value of `{name}`")
-        for name, key in call.key.items()
-        if (key, call.values[name]) != (before.key[name], before.values[name])
-    ]
+        return parts.join((code(f"{k}: {key['']}") for k, key in call.key.items()), ", ", "<br>")
+    changes = []
+    for name, now in call.key.items():
+        was = before.key[name]
+        pairs = {
+            path: (was.get(path, "absent"), now.get(path, "absent")) for path in {**was, **now}
+        }
+        differing = [code(f"{name}{path}: {a} → {b}") for path, (a, b) in pairs.items() if a != b]
+        changes += differing[:_MOST_CHANGES]
+        if not differing and call.values[name] != before.values[name]:
+            changes.append(words(f"only the value of `{name}`"))
     if changes:
         return parts.join(changes, ", ", "<br>")
     retraced = call.traced and before.outcome.error is None

@@ -1,9 +1,10 @@
 """Run the user's code once, and keep what it returned, raised and printed."""
 
 import io
+import logging
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +21,7 @@ class Outcome:
 def attempt(run: Callable[[], Any]) -> Outcome:
     printed = io.StringIO()
     value, error = None, None
-    with redirect_stdout(printed), redirect_stderr(printed):  # tf.print writes to stderr.
+    with _redirect_logs(printed), redirect_stdout(printed), redirect_stderr(printed):
         try:
             value = run()
             if "jax" in sys.modules:
@@ -28,6 +29,17 @@ def attempt(run: Callable[[], Any]) -> Outcome:
         except Exception as raised:
             error = raised
     return Outcome(value, error, printed.getvalue())
+
+
+@contextmanager
+def _redirect_logs(printed: io.StringIO) -> Iterator[None]:
+    """A log handler keeps the stream that it began with, so redirecting sys.stderr misses it."""
+    with ExitStack() as stack:
+        for name in ("", "jax", "tensorflow"):
+            for handler in logging.getLogger(name).handlers:
+                if type(handler) is logging.StreamHandler and (was := handler.setStream(printed)):
+                    stack.callback(handler.setStream, was)
+        yield
 
 
 def concrete(value: Any) -> Any:

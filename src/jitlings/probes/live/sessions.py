@@ -11,6 +11,7 @@ from jitlings.lazy import jax, np, tf
 from jitlings.probes.live import tf_source
 from jitlings.probes.live.lines import Location, recording_lines, source_of
 from jitlings.probes.live.outcome import Outcome, attempt
+from jitlings.probes.live.pytrees import Part, parts
 from jitlings.probes.live.values import describe, is_array, type_of
 from jitlings.probes.settings import usual_settings
 
@@ -25,7 +26,7 @@ class Trace:
 @dataclass(frozen=True)
 class Call:
     values: Mapping[str, str]
-    key: Mapping[str, str]  # What the cache sees of each argument.
+    key: Mapping[str, Mapping[str, str]]  # What the cache sees of each argument, by path in it.
     outcome: Outcome
     trace: Trace | None  # None if the call was refused before the body ran.
     traced: bool
@@ -94,7 +95,7 @@ class Session:
     def program(self, compiled: Any, args: tuple[Any, ...]) -> str:
         raise NotImplementedError
 
-    def key(self, value: Any, static: bool) -> str:
+    def key(self, value: Any, static: bool) -> dict[str, str]:
         raise NotImplementedError
 
     def array(self, values: Any, like: Any) -> Any:
@@ -123,17 +124,19 @@ class JaxSession(Session):
             return "\n    ".join([short[1], *short[2].split("; ")]) + f"\n  {short[3]}"
         return text
 
-    def key(self, value: Any, static: bool) -> str:
-        def typed(leaf: Any) -> Any:
-            try:
-                abstract = jax.typeof(leaf)
-            except (TypeError, OverflowError):
-                return leaf
-            return _Text("weak " * abstract.weak_type + type_of(abstract))
+    def key(self, value: Any, static: bool) -> dict[str, str]:
+        def seen(part: Part) -> str:
+            if part.role == "static":
+                return f"static {describe(part.value)}"
+            abstract = (
+                attempt(lambda: jax.typeof(part.value)).value if part.role == "leaf" else None
+            )
+            if abstract is None:
+                return type(part.value).__name__
+            return "weak " * abstract.weak_type + type_of(abstract)
 
-        if static:
-            return f"static {describe(value)}"
-        return describe(attempt(lambda: jax.tree.map(typed, value)).value)
+        found = [Part((), "static", value)] if static else parts(value)
+        return {"".join(part.path): seen(part) for part in found if part.role != "left out"}
 
     def array(self, values: Any, like: Any) -> Any:
         from jax._src.lax.lax import _convert_element_type
@@ -163,16 +166,16 @@ class TensorFlowSession(Session):
         return usual_settings(["tensorflow"])
 
     def compile(self, body: Any, static: tuple[int, ...]) -> Any:
-        return tf.function(body, autograph=False, **self.options)
+        return tf_source.graph_function(body, autograph=False, **self.options)
 
     def program(self, compiled: Any, args: tuple[Any, ...]) -> str:
         return tf_source.graph_text(compiled.get_concrete_function(*args).graph)
 
-    def key(self, value: Any, static: bool) -> str:
+    def key(self, value: Any, static: bool) -> dict[str, str]:
         def typed(leaf: Any) -> Any:
             return _Text(type_of(leaf) if is_array(leaf) else f"Python {describe(leaf)}")
 
-        return describe(attempt(lambda: tf.nest.map_structure(typed, value)).value)
+        return {"": describe(attempt(lambda: tf.nest.map_structure(typed, value)).value or value)}
 
     def array(self, values: Any, like: Any) -> Any:
         return values if isinstance(like, np.ndarray) else tf.constant(values)

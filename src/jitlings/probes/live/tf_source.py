@@ -21,6 +21,16 @@ def undecorated(fn: Any) -> Any:
     return plain
 
 
+def graph_function(fn: Callable[..., Any], **options: Any) -> Any:
+    """tf.function, without the warning about retracing.
+
+    TensorFlow counts traces by code object, so it would add up those of unrelated widgets.
+    """
+    made = tf.function(fn, **options)
+    made._omit_frequent_tracing_warning = True
+    return made
+
+
 def converted(fn: Callable[..., Any]) -> Callable[..., Any]:
     """`fn` as tf.function would run it."""
     from tensorflow.python.autograph.core.ag_ctx import ControlStatusCtx, Status

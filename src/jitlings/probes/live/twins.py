@@ -51,7 +51,7 @@ class Twin:
             return inner(*args)
 
         signature = getattr(fn, "input_signature", None)
-        self._run = tf.function(body, autograph=False, input_signature=signature)
+        self._run = tf_source.graph_function(body, autograph=False, input_signature=signature)
 
     def call(self, args: tuple[Any, ...]) -> Effect:
         args = self._copy_data(args)
@@ -73,7 +73,9 @@ class Twin:
         if is_tf_function(value) and inspect.isfunction(plain := value.python_function):
             if not is_users(plain.__code__.co_filename):
                 return value
-            made = tf.function(self._copy(plain), input_signature=value.input_signature)
+            made = tf_source.graph_function(
+                self._copy(plain), input_signature=value.input_signature
+            )
             return self._copies.setdefault(id(value), made)
         if inspect.isfunction(value):
             return self._copy_function(value) if is_users(value.__code__.co_filename) else value
