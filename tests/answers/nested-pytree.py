@@ -63,6 +63,7 @@ class Controller(eqx.Module):
     plant: Plant
     offset: float
 
+    @eqx.filter_jit
     def respond(self, u):
         return self.plant.step(u) + self.offset
 

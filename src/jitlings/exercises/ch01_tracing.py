@@ -58,7 +58,7 @@ _BASKETS = [[2.0, 3.0], [10.0, 0.5], [1.0, 1.0, 4.0], [2.0, 3.0]]
 @receipts.check("right totals")
 def _(ring_up: Any) -> None:
     for prices in _BASKETS:
-        expect(ring_up, np.float32(prices), equals=1.2 * sum(prices))
+        expect(ring_up, np.array(prices, "float32"), equals=1.2 * sum(prices))
 
 
 @receipts.check("an entry for every call", cause="effect-runs-once")
@@ -67,7 +67,7 @@ def _(ring_up: Any, till_roll: Any) -> None:
         jax.effects_barrier()
         before = len(till_roll)
         for prices in _BASKETS:
-            ring_up(np.float32(prices))
+            ring_up(np.array(prices, "float32"))
         jax.effects_barrier()
         return tuple(till_roll[before:])
 
@@ -83,7 +83,7 @@ def _(ring_up: Any, till_roll: Any) -> None:
 
 @receipts.check("jitted, and compiled once")
 def _(ring_up: Any) -> None:
-    first, second = np.float32(_BASKETS[:2])
+    first, second = np.array(_BASKETS[:2], "float32")
     is_one_jitted_call(ring_up, first)
     compiles_once("two baskets of two items", lambda: ring_up(first), lambda: ring_up(second))
 
@@ -109,14 +109,14 @@ _PHOTO = [0.0, 0.25, 0.75, 1.0]
 def _(develop: Any) -> None:
     for negative, exposure in [(True, 1.0), (False, 0.5), (True, 2.0), (False, 0.0)]:
         pixels = [(1 - pixel if negative else pixel) * exposure for pixel in _PHOTO]
-        expect(develop, np.float32(_PHOTO), negative, exposure, equals=pixels)
+        expect(develop, np.array(_PHOTO, "float32"), negative, exposure, equals=pixels)
 
 
 @darkroom.check("jitted")
 def _(develop: Any) -> None:
     for negative in [False, True]:
         one_setting = Named("develop", lambda photo, flag=negative: develop(photo, flag, 0.5))
-        is_one_jitted_call(one_setting, np.float32(_PHOTO))
+        is_one_jitted_call(one_setting, np.array(_PHOTO, "float32"))
 
 
 @darkroom.check("the slider compiles nothing")
@@ -124,7 +124,7 @@ def _(develop: Any) -> None:
     def run(exposures: list[float]) -> None:
         for exposure in exposures:
             for negative in [False, True]:
-                develop(np.float32(_PHOTO) * exposure, negative, exposure)
+                develop(np.array(_PHOTO, "float32") * exposure, negative, exposure)
 
     story = "develop with new pixels and a new exposure, after one call each way"
     compiles_once(story, lambda: run([1.0]), lambda: run([0.25, 0.5]))

@@ -195,9 +195,9 @@ def _(Plant: Any, Controller: Any) -> None:
 
     def run(settings: list[tuple[float, float, float]]) -> None:
         for bias, gain, offset in settings:
-            controller = Controller(Plant(bias, gain), offset)
-            respond(controller, 10.0)
-            controller.respond(10.0)
+            respond(Controller(Plant(bias, gain), offset), 10.0)
+            # Not Python floats here: a method under Equinox's filter_jit keeps those static.
+            Controller(Plant(np.float32(bias), np.float32(gain)), np.float32(offset)).respond(10.0)
 
     story = "respond(10.0) on controllers with different numbers, with jit and without"
     compiles_once(story, lambda: run(_SETTINGS[:1]), lambda: run(_SETTINGS[1:]))
@@ -244,7 +244,7 @@ def _sound(drive: float, volume: float) -> list[float]:
 @stuck_pedal.check("follows the knobs", cause="stale-static-object")
 def _(Pedal: Any) -> None:
     def turn(knob: str) -> Any:
-        pedal, signal = Pedal(1.0, 0.5), np.float32(_SIGNAL)
+        pedal, signal = Pedal(1.0, 0.5), np.array(_SIGNAL, "float32")
         pedal.play(signal)
         setattr(pedal, knob, 3.0)
         return pedal.play(signal)
@@ -258,18 +258,18 @@ def _(Pedal: Any) -> None:
 def _(Pedal: Any) -> None:
     pedals = {knobs: Pedal(*knobs) for knobs in [(2.0, 1.5), (0.0, 1.0), (4.0, 0.0)]}
     for knobs, pedal in pedals.items():
-        expect(_method("play"), pedal, np.float32(_SIGNAL), equals=_sound(*knobs))
+        expect(_method("play"), pedal, np.array(_SIGNAL, "float32"), equals=_sound(*knobs))
 
 
 @stuck_pedal.check("jitted")
 def _(Pedal: Any) -> None:
     pedal = Pedal(2.0, 1.5)
-    is_one_jitted_call(Named("pedal.play", lambda x: pedal.play(x)), np.float32(_SIGNAL))
+    is_one_jitted_call(Named("pedal.play", lambda x: pedal.play(x)), np.array(_SIGNAL, "float32"))
 
 
 @stuck_pedal.check("compiles once")
 def _(Pedal: Any) -> None:
-    pedal, signal = Pedal(1.0, 0.5), np.float32(_SIGNAL)
+    pedal, signal = Pedal(1.0, 0.5), np.array(_SIGNAL, "float32")
 
     def later() -> None:
         for level in [0.2, 0.7, 3.0]:
@@ -280,17 +280,17 @@ def _(Pedal: Any) -> None:
     compiles_once("play, with new settings and a new pedal", lambda: pedal.play(signal), later)
 
 
-water_butt = Exercise(
-    id="water-butt",
+rain_barrel = Exercise(
+    id="rain-barrel",
     title="The level never rises",
     section=Section("02_pytrees", "Methods under jit"),
     minutes=7,
-    defines=("WaterButt", "weather"),
+    defines=("RainBarrel", "weather"),
     causes=("mutated-copy",),
     hints=(
-        "Print `butt.level` after a `pour`. Which object did `self.level = ...` change?",
+        "Print `barrel.level` after a `pour`. Which object did `self.level = ...` change?",
         "Only what is returned leaves a jitted method, and `pour` has two things to tell.",
-        "Return `replace(self, level=...), spill`, and write `butt, spill = butt.pour(amount)`.",
+        "Return `replace(self, level=...), spill`, and use `barrel, spill = barrel.pour(amount)`.",
     ),
 )
 
@@ -302,33 +302,39 @@ _WEEKS = [
 ]
 
 
-def _fills(WaterButt: Any, weather: Any) -> None:
+def _fills(RainBarrel: Any, weather: Any) -> None:
     for level, capacity, showers in _WEEKS:
         water = level + sum(showers)
         outcome = min(water, capacity), max(water - capacity, 0.0)
-        expect(weather, WaterButt(level, capacity), np.float32(showers), equals=outcome, atol=1e-4)
+        expect(
+            weather,
+            RainBarrel(level, capacity),
+            np.array(showers, "float32"),
+            equals=outcome,
+            atol=1e-4,
+        )
 
 
-@water_butt.check("right level and spill", cause="mutated-copy")
-def _(WaterButt: Any, weather: Any) -> None:
-    _fills(WaterButt, weather)
-    expect(weather, WaterButt(1.0, 3.0), np.float32([0.5] * 5), equals=(3.0, 0.5))
+@rain_barrel.check("right level and spill", cause="mutated-copy")
+def _(RainBarrel: Any, weather: Any) -> None:
+    _fills(RainBarrel, weather)
+    expect(weather, RainBarrel(1.0, 3.0), np.array([0.5] * 5, "float32"), equals=(3.0, 0.5))
 
 
-@water_butt.check("under jit")
-def _(WaterButt: Any, weather: Any) -> None:
-    _are_leaves(WaterButt(10.0, 100.0), level=10.0, capacity=100.0)
-    _fills(WaterButt, jit(weather))
+@rain_barrel.check("under jit")
+def _(RainBarrel: Any, weather: Any) -> None:
+    _are_leaves(RainBarrel(10.0, 100.0), level=10.0, capacity=100.0)
+    _fills(RainBarrel, jit(weather))
 
 
-@water_butt.check("the caller's butt is unchanged")
-def _(WaterButt: Any, weather: Any) -> None:
-    butt = WaterButt(10.0, 100.0)
-    call(weather, butt, np.float32([50.0, 30.0, 25.0]))
+@rain_barrel.check("the caller's barrel is unchanged")
+def _(RainBarrel: Any, weather: Any) -> None:
+    barrel = RainBarrel(10.0, 100.0)
+    call(weather, barrel, np.array([50.0, 30.0, 25.0], "float32"))
     require(
-        butt.level == 10.0,
-        f"`weather` changed the level of the butt that it was given from 10.0 to "
-        f"{brief(butt.level)}; make a new butt instead of assigning to this one",
+        barrel.level == 10.0,
+        f"`weather` changed the level of the barrel that it was given from 10.0 to "
+        f"{brief(barrel.level)}; make a new barrel instead of assigning to this one",
     )
 
 
@@ -422,4 +428,4 @@ def _(Isotope: Any) -> None:
     jacobian = Named("jacobian(remaining)", jax.jacobian(remaining.fn))
     for derivative, t, slope in [(grad(remaining), 8.0, slopes[1]), (jacobian, times, slopes)]:
         rate = _reading(derivative, "rate", lambda isotope: isotope.rate)
-        expect(rate, Isotope(8.0), np.float32(t), equals=slope)
+        expect(rate, Isotope(8.0), np.array(t, "float32"), equals=slope)

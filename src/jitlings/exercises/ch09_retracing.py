@@ -41,18 +41,18 @@ _KITCHENS = [
 def _(cool_down: Any) -> None:
     for cups, room, rate in [*_KITCHENS, ([50.0], 18.0, 0.0)]:
         later = [room + (cup - room) * math.exp(-rate) for cup in cups]
-        expect(cool_down, np.float32(cups), room, rate, equals=later)
+        expect(cool_down, np.array(cups, "float32"), room, rate, equals=later)
 
 
 @cooling_tea.check("jitted")
 def _(cool_down: Any) -> None:
     in_one_room = Named("cool_down", lambda cups: cool_down(cups, 20.0, 0.1))
-    is_one_jitted_call(in_one_room, np.float32([90.0, 60.0, 5.0]))
+    is_one_jitted_call(in_one_room, np.array([90.0, 60.0, 5.0], "float32"))
 
 
 @cooling_tea.check("compiles once")
 def _(cool_down: Any) -> None:
-    first, *others = [(np.float32(cups), room, rate) for cups, room, rate in _KITCHENS]
+    first, *others = [(np.array(cups, "float32"), room, rate) for cups, room, rate in _KITCHENS]
     compiles_once(
         "cool_down on three cups, with new temperatures, rates and rooms",
         lambda: cool_down(*first),
@@ -71,7 +71,7 @@ second_compile = Exercise(
         "Print `jax.tree.map(jax.typeof, stats)` before the first call and after it.",
         "Each entry must start with the dtype that it will have later, and must not start weak "
         "if it comes back strong.",
-        "Start from `jnp.float32(0)` and `jnp.float32(-jnp.inf)`.",
+        "Start from `jnp.array(0, "float32")` and `jnp.array(-jnp.inf, "float32")`.",
     ),
 )
 
@@ -83,7 +83,7 @@ def _(blank_stats: Any, absorb: Any) -> None:
     def run() -> tuple[Any, ...]:
         history = [blank_stats()]
         for batch in _BATCHES:
-            history.append(absorb(history[-1], np.float32(batch)))
+            history.append(absorb(history[-1], np.array(batch, "float32")))
         return tuple((stats["count"], stats["total"], stats["peak"]) for stats in history[1:])
 
     so_far = [np.ravel(_BATCHES[: i + 1]).tolist() for i in range(len(_BATCHES))]
@@ -94,7 +94,7 @@ def _(blank_stats: Any, absorb: Any) -> None:
 @second_compile.check("jitted")
 def _(blank_stats: Any, absorb: Any) -> None:
     stats = blank_stats()
-    is_one_jitted_call(Named("absorb", lambda batch: absorb(stats, batch)), np.float32(_BATCHES[0]))
+    is_one_jitted_call(Named("absorb", lambda batch: absorb(stats, batch)), np.array(_BATCHES[0], "float32"))
 
 
 @second_compile.check("compiles once")
@@ -102,7 +102,7 @@ def _(blank_stats: Any, absorb: Any) -> None:
     def run(batches: list[list[float]]) -> None:
         stats = blank_stats()
         for batch in batches:
-            stats = absorb(stats, np.float32(batch))
+            stats = absorb(stats, np.array(batch, "float32"))
 
     story = "absorb on four batches in turn, starting from blank_stats()"
     compiles_once(story, lambda: run(_BATCHES[:1]), lambda: run(_BATCHES))
@@ -174,7 +174,7 @@ def _(gustiness: Any) -> None:
     long = [1.0] * 70_000 + [9.0]
     for speeds in [[3.0, 9.0, 6.0], [-8.0, -2.0, -5.0], [4.0], [1.0] * 31 + [33.0], long]:
         gust = max(speeds) - sum(speeds) / len(speeds)
-        expect(gustiness, np.float32(speeds), equals=gust, rtol=1e-4, atol=1e-5)
+        expect(gustiness, np.array(speeds, "float32"), equals=gust, rtol=1e-4, atol=1e-5)
 
 
 @ragged_gusts.check("eight programs at most")
@@ -186,7 +186,7 @@ def _(gustiness: Any) -> None:
 @ragged_gusts.check("no host callback")
 def _(gustiness: Any) -> None:
     # The record stays concrete, for NumPy to pad.
-    fixed = Named("gustiness", lambda: gustiness(np.float32([3.0, 9.0, 6.0])))
+    fixed = Named("gustiness", lambda: gustiness(np.array([3.0, 9.0, 6.0], "float32")))
     try:
         stays_traced(fixed)
     except Failure as failure:

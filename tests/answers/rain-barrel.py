@@ -7,7 +7,7 @@ import jax.numpy as jnp
 
 @jax.tree_util.register_dataclass
 @dataclass
-class WaterButt:
+class RainBarrel:
     level: float
     capacity: float
 
@@ -17,14 +17,14 @@ class WaterButt:
         return spill
 
 
-def weather(butt, showers):
-    butt, spilt = replace(butt), 0.0
+def weather(barrel, showers):
+    barrel, spilt = replace(barrel), 0.0
     for amount in showers:
-        spilt += butt.pour(amount)
-    return butt.level, spilt
+        spilt += barrel.pour(amount)
+    return barrel.level, spilt
 
 
-# %% wrong: takes jit off, and changes the caller's butt
+# %% wrong: takes jit off, and changes the caller's barrel
 from dataclasses import dataclass
 
 import jax
@@ -33,7 +33,7 @@ import jax.numpy as jnp
 
 @jax.tree_util.register_dataclass
 @dataclass
-class WaterButt:
+class RainBarrel:
     level: float
     capacity: float
 
@@ -43,14 +43,14 @@ class WaterButt:
         return spill
 
 
-def weather(butt, showers):
+def weather(barrel, showers):
     spilt = 0.0
     for amount in showers:
-        spilt += butt.pour(amount)
-    return butt.level, spilt
+        spilt += barrel.pour(amount)
+    return barrel.level, spilt
 
 
-# %% wrong: drops the butt that pour returns
+# %% wrong: drops the barrel that pour returns
 from dataclasses import dataclass, replace
 
 import jax
@@ -59,7 +59,7 @@ import jax.numpy as jnp
 
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
-class WaterButt:
+class RainBarrel:
     level: float
     capacity: float
 
@@ -69,12 +69,12 @@ class WaterButt:
         return replace(self, level=self.level + amount - spill), spill
 
 
-def weather(butt, showers):
+def weather(barrel, showers):
     spilt = 0.0
     for amount in showers:
-        _, spill = butt.pour(amount)
+        _, spill = barrel.pour(amount)
         spilt += spill
-    return butt.level, spilt
+    return barrel.level, spilt
 
 
 # %% wrong, branch-on-tracer: plain Python throughout
@@ -85,7 +85,7 @@ import jax
 
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
-class WaterButt:
+class RainBarrel:
     level: float
     capacity: float
 
@@ -94,9 +94,9 @@ class WaterButt:
         return replace(self, level=self.level + amount - spill), spill
 
 
-def weather(butt, showers):
+def weather(barrel, showers):
     spilt = 0.0
     for amount in showers:
-        butt, spill = butt.pour(amount)
+        barrel, spill = barrel.pour(amount)
         spilt += spill
-    return butt.level, spilt
+    return barrel.level, spilt
