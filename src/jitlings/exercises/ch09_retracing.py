@@ -71,7 +71,7 @@ second_compile = Exercise(
         "Print `jax.tree.map(jax.typeof, stats)` before the first call and after it.",
         "Each entry must start with the dtype that it will have later, and must not start weak "
         "if it comes back strong.",
-        "Start from `jnp.array(0, "float32")` and `jnp.array(-jnp.inf, "float32")`.",
+        "Start from `jnp.float32(0)` and `jnp.float32(-jnp.inf)`.",
     ),
 )
 
@@ -94,7 +94,9 @@ def _(blank_stats: Any, absorb: Any) -> None:
 @second_compile.check("jitted")
 def _(blank_stats: Any, absorb: Any) -> None:
     stats = blank_stats()
-    is_one_jitted_call(Named("absorb", lambda batch: absorb(stats, batch)), np.array(_BATCHES[0], "float32"))
+    is_one_jitted_call(
+        Named("absorb", lambda batch: absorb(stats, batch)), np.array(_BATCHES[0], "float32")
+    )
 
 
 @second_compile.check("compiles once")
