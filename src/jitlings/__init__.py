@@ -40,5 +40,5 @@ def load_ipython_extension(shell: Any) -> None:
     importlib.import_module("jitlings.display.magic").register(shell)
 
 
-if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+if sys.modules.get("IPython") and (_shell := sys.modules["IPython"].get_ipython()):
     load_ipython_extension(_shell)

@@ -222,3 +222,11 @@ def equinox_training():
     for _ in range(3):
         model = step(model, XS)
     return model
+
+
+def a_few_closures_each_made_once():
+    def scaler(k):
+        return jax.jit(lambda x: k * x)
+
+    scalers = [scaler(k) for k in (1.0, 2.0, 3.0)]
+    return [scale(1.0) for scale in scalers]

@@ -1,7 +1,7 @@
 """JAX programs that raise. The mark names the cause, on the line at fault."""
 
 import dataclasses
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import equinox as eqx
@@ -303,9 +303,7 @@ def one_argument_where():
 
 
 def repeat_by_data():
-    jax.jit(lambda xs, counts: jnp.repeat(xs, counts))(
-        XS, jnp.arange(3)
-    )  # <- value-dependent-shape
+    jax.jit(lambda counts: jnp.repeat(XS, counts))(jnp.arange(3))  # <- value-dependent-shape
 
 
 def numpy_function():
@@ -447,3 +445,42 @@ def leak_met_by_float():
 def item_assignment():
     xs = jnp.zeros(3)
     xs[0] += 1.0  # <- in-place-update
+
+
+def parameter_that_jax_checks():
+    jax.jit(lambda xs, k: lax.top_k(xs, k))(XS, 2)  # <- static-value-needed
+
+
+def string_among_the_children():
+    @register_pytree_node_class
+    class Named:
+        def __init__(self, value, name):
+            self.value, self.name = value, name
+
+        def tree_flatten(self):
+            return (self.value, self.name), None  # <- non-array-leaf
+
+        @classmethod
+        def tree_unflatten(cls, aux, children):
+            return cls(*children)
+
+    jax.jit(lambda named: named.value)(Named(1.0, "x"))
+
+
+def mutable_dataclass_as_static():
+    @dataclasses.dataclass
+    class Config:  # <- bad-static-argument
+        k: int
+
+    jax.jit(lambda config, x: config.k * x, static_argnums=0)(Config(1), 1.0)
+
+
+def leak_through_a_cached_property():
+    class Model:
+        @cached_property
+        def table(self):
+            return jnp.arange(3.0) * 2  # <- leaked-tracer
+
+    model = Model()
+    jax.jit(lambda x: x * model.table)(1.0)
+    return model.table + 1

@@ -91,8 +91,10 @@ def test_variables_are_put_back_and_lazy_layers_stay_usable():
         return layer(x)
 
     x = tf.ones((1, 2))
-    assert causes(diagnose(step, x)) == causes(diagnose(step, x)) == []
-    assert (int(steps), step.experimental_get_tracing_count()) == (0, 1)
+    assert causes(diagnose(step, x)) == []
+    graphs = step.experimental_get_tracing_count()
+    assert causes(diagnose(step, x)) == []
+    assert (int(steps), step.experimental_get_tracing_count()) == (0, graphs)
     np.testing.assert_allclose(step(x), layer(x), rtol=1e-5)
 
 

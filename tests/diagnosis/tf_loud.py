@@ -227,3 +227,33 @@ def made_by_exec():
     namespace = {}
     exec("def relu(x):\n    return x if x > 0 else 0.0", namespace)  # <- autograph-no-source
     tf.function(namespace["relu"])(ONE)
+
+
+def size_unknown_to_the_graph():
+    @tf.function(input_signature=[tf.TensorSpec([None])])
+    def column(xs):
+        rows = xs.shape[0]
+        return tf.reshape(xs, [rows, 1])  # <- static-value-needed
+
+    column(XS)
+
+
+def none_on_one_side():
+    @tf.function
+    def positive(x):
+        y = None
+        if x > 0:  # <- branch-mismatch
+            y = x
+        return y
+
+    positive(ONE)
+
+
+def loop_that_never_runs():
+    @tf.function
+    def last(n):
+        for i in tf.range(n):
+            seen = i  # <- carry-mismatch
+        return seen
+
+    last(tf.constant(0))

@@ -85,7 +85,11 @@ def _examine(subject: Subject) -> Report:
 def _judge_error(trial: Trial, failure: Failure) -> Report:
     """For an error that no rule knows, or that a branch may have raised for good reason."""
     untraced = trial.untraced.failure
-    if untraced and untraced.place == failure.place:
+    if (
+        untraced
+        and untraced.place == failure.place
+        and (failure.place or untraced.text == failure.text)
+    ):
         where = f", on line {failure.place.line}" if failure.place else ""
         verdict = f"This error has nothing to do with tracing: it is raised without it too{where}."
         return Report(verdict=verdict, error=failure.headline)

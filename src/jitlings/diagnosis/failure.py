@@ -13,7 +13,7 @@ from jitlings.diagnosis.matching import framework_in, quoted_length
 from jitlings.probes import source
 from jitlings.probes.frames import Place, framework_of, is_users, outwards, user_frames
 from jitlings.probes.source import Node
-from jitlings.probes.state import Named, Reach
+from jitlings.probes.state import Named, Reach, is_users_module
 
 
 class Failure:
@@ -105,6 +105,18 @@ class Failure:
     def definition(self, qualified_name: str) -> Node | None:
         own = [code for code in self.codes if code.co_qualname.startswith(qualified_name)]
         return source.definition(qualified_name, [code.co_filename for code in own + self.codes])
+
+    @property
+    def type_name(self) -> str:
+        """The full name of the type that the message objects to."""
+        return self.find(r"type '?<(?:class|enum) '(.+?)'>")
+
+    def user_class(self) -> Node | None:
+        """The definition of that type, if it is the user's."""
+        parts = self.type_name.split(".")
+        tails = [".".join(parts[start:]) for start in range(1, len(parts))]
+        found = map(self.definition, tails if tails and is_users_module(parts[0]) else ())
+        return next(filter(None, found), None)
 
     def instances(self, kind: type) -> list[Any]:
         return [value for _, value in self.values if type(value) is kind]

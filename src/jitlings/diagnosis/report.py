@@ -47,10 +47,17 @@ class Clue:
 
     def finding(self, cause: str, framework: str) -> Finding:
         entry, place = catalogue()[cause], self.place
-        where = (place.file, place.line, place.source) if place else (None, None, "")
         others = {p: Line.at(p, role) for role, p in self.related if p and p != place}
-        fix = entry.fix(self.framework or framework)
-        return Finding(cause, self.message, fix, entry.lesson.link, *where, (*others.values(),))
+        return Finding(
+            cause=cause,
+            message=self.message,
+            fix=entry.fix(self.framework or framework),
+            lesson=entry.lesson.link,
+            file=place.file if place else None,
+            line=place.line if place else None,
+            source=place.source if place else "",
+            related=tuple(others.values()),
+        )
 
 
 @dataclass(frozen=True, repr=False)

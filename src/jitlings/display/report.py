@@ -17,7 +17,8 @@ _WIDTH = 96
 def draw(report: Report) -> Drawing:
     parts = [_finding(finding) for finding in report.findings] or [_verdict(report)]
     if report.error:
-        parts.append(varies(Drawing(_wrap(f"Raised {report.error}", ""), pre(report.error))))
+        raised = f"Raised {report.error}"
+        parts.append(varies(Drawing(_wrap(raised, ""), pre(raised))))
     for note in report.notes:
         parts.append(Drawing(_wrap(note, ""), f"<div><small>{prose(note)}</small></div>"))
     return reduce(add, parts)

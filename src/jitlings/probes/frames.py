@@ -50,7 +50,8 @@ def user_frames(error: BaseException) -> list[Place]:
         for frame, line in walk_tb(error.__traceback__)
     ]
     # AutoGraph runs a rewritten copy of the function, and lists the real lines in the message.
-    if "in user code:" in str(error):
+    # So does an error from a graph that is running.
+    if "in user code:" in str(error) or "defined at (most recent call last)" in str(error):
         listed = re.findall(r'File "(.+?)", line (\d+), in (\S+)', str(error))
         places += [Place(file, int(line), function) for file, line, function in listed]
     return [place for place in places if is_users(place.file)]

@@ -136,5 +136,5 @@ def _line_being_differentiated() -> Place | None:
     from jax._src import source_info_util
 
     traceback = source_info_util.current().traceback
-    frames = traceback.frames if traceback else []
+    frames: list[Any] = traceback.frames if traceback else []
     return next((Place(f.file_name, f.line_num) for f in frames if is_users(f.file_name)), None)

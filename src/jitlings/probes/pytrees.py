@@ -4,11 +4,11 @@ import ast
 import sys
 from dataclasses import dataclass
 from types import CodeType
-from typing import Any
 
 from jitlings.probes import source
 from jitlings.probes.frames import Place, is_users
-from jitlings.probes.state import is_users_class
+from jitlings.probes.state import Reach, is_users_class
+from jitlings.probes.values import is_array
 
 
 @dataclass(frozen=True)
@@ -54,24 +54,26 @@ def registrations() -> list[Registration]:
     ]
 
 
-def static_parts(node: object) -> list[Any]:
-    """What a registered object puts in its aux data."""
+def static_arrays(node: object) -> list[str]:
+    """For each array in a registered object's aux data, the attribute that holds it, if any."""
     from jax._src.tree_util import _registry
 
-    parts, aux = [], [_registry[type(node)].to_iter(node)[1]]
-    while aux:
-        part = aux.pop()
-        if isinstance(part, dict | tuple | list):
-            aux += part.values() if isinstance(part, dict) else part
-        else:
-            parts.append(part)
-    return parts
+    try:
+        aux = _registry[type(node)].to_iter(node)[1]
+    except Exception:  # A flatten that fails is a fault of another kind.
+        return []
+    names = {id(value): name for name, value in getattr(node, "__dict__", {}).items()}
+    # An object in between hides its arrays from the comparison, so only containers are entered.
+    direct = [
+        part for path, part in Reach([("", aux)], follow_code=False).values if "." not in path
+    ]
+    return [names.get(id(part), "") for part in direct if is_array(part) and part.ndim]
 
 
 def _return_line(code: CodeType | None) -> Place | None:
     function = source.function_at(source.start_of(code)) if code else None
     results = source.returns(function) if function else []
-    return source.place_of(results[-1]) if results else None
+    return source.place_of(results[-1] if results else function) if function else None
 
 
 def _code(function: object) -> CodeType | None:

@@ -8,7 +8,7 @@ from jitlings.lazy import jax
 
 
 def loaded_frameworks() -> list[str]:
-    return [name for name in ("jax", "tensorflow") if name in sys.modules]
+    return [name for name in ("jax", "tensorflow") if sys.modules.get(name)]
 
 
 def is_traced(value: object) -> bool:

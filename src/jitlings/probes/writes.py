@@ -26,12 +26,10 @@ def outward_writes(scope: Node) -> list[Node]:
 
 def target_of(statement: Node) -> str:
     if isinstance(statement, ast.Expr):
-        call = statement.value
-        collects = source.called(call) in _COLLECTS and hasattr(call, "func")
-        is_own_method = collects and isinstance(source.origin(call.func), ast.FunctionDef)
-        return (
-            source.text(getattr(call.func, "value", call)) if collects and not is_own_method else ""
-        )
+        method: Node = getattr(statement.value, "func", None)
+        collects = isinstance(method, ast.Attribute) and method.attr in _COLLECTS
+        is_own_method = collects and isinstance(source.origin(method), ast.FunctionDef)
+        return source.text(method.value) if collects and not is_own_method else ""
     targets = getattr(statement, "targets", None) or [statement.target]
     parts = [part for target in targets for part in getattr(target, "elts", [target])]
     return source.text(max(parts, key=lambda part: not isinstance(part, ast.Name)))
@@ -39,12 +37,13 @@ def target_of(statement: Node) -> str:
 
 def accumulates(statement: Node | None) -> bool:
     """Whether running the statement twice differs from running it once."""
+    names = map(source.called, source.within(statement, ast.Call) if statement else [])
+    if any(name.startswith(("append", "extend", "insert", "pop")) for name in names):
+        return True
     if isinstance(statement, ast.Assign):
         used = set(map(ast.unparse, source.within(statement.value, ast.expr)))
         return any(ast.unparse(target) in used for target in statement.targets)
-    names = map(source.called, source.within(statement, ast.Call) if statement else [])
-    grows = any(name.startswith(("append", "extend", "insert", "pop")) for name in names)
-    return grows or isinstance(statement, ast.AugAssign)
+    return isinstance(statement, ast.AugAssign)
 
 
 def root(path: str) -> str:

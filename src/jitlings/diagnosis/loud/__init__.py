@@ -5,6 +5,7 @@ from collections.abc import Callable
 from jitlings.diagnosis.catalogue import catalogue
 from jitlings.diagnosis.failure import Failure
 from jitlings.diagnosis.loud import concrete, control_flow, escapes, pytrees
+from jitlings.diagnosis.matching import quoted_length
 from jitlings.diagnosis.report import Clue, Finding
 
 # The first to speak wins. A cause that explains another's message comes before it: a constructor
@@ -38,8 +39,6 @@ def judge(failure: Failure) -> tuple[Finding, ...]:
         if clue := rule(failure):
             return (clue.finding(cause, failure.framework),)
     # A cause that has no rule is still known by its messages.
-    return tuple(
-        Clue(cause.summary, failure.place).finding(cause.id, failure.framework)
-        for cause in catalogue().values()
-        if cause.id not in RULES and failure.says(cause.id)
-    )
+    known = [c for c in catalogue().values() if c.id not in RULES and failure.says(c.id)]
+    known.sort(key=lambda cause: -quoted_length(cause, failure.text))
+    return tuple(Clue(c.summary, failure.place).finding(c.id, failure.framework) for c in known)

@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import re
 
 from jitlings.diagnosis.failure import Failure
 from jitlings.diagnosis.report import Clue
@@ -20,7 +21,7 @@ _NOT_A_NUMBER = r"((?:real number|must be|format|hashable).*(?:SymbolicTensor|Tr
 
 
 def branch_on_tracer(failure: Failure) -> Clue | None:
-    if not failure.says("branch-on-tracer"):
+    if not failure.says("branch-on-tracer") or _is_checked_by_jax(failure):
         return None
     test = getattr(failure.node, "test", None)
     subject = f"`{source.text(test)}`" if test else failure.quoted
@@ -29,7 +30,11 @@ def branch_on_tracer(failure: Failure) -> Clue | None:
 
 
 def static_value_needed(failure: Failure) -> Clue | None:
-    if not (failure.says("static-value-needed") or failure.find(_NOT_A_NUMBER)):
+    if _is_unknown_size(failure):
+        message = "A size in `.shape` is None, as this graph serves every size. Use `tf.shape`."
+        return Clue(message, failure.place)
+    is_number_wanted = failure.find(_NOT_A_NUMBER) or _is_checked_by_jax(failure)
+    if not (failure.says("static-value-needed") or is_number_wanted):
         return None
     if failure.find("(Shapes must be)") and "Trace" not in failure.text:
         return None  # A float in a shape draws the same words, and has nothing to do with tracing.
@@ -67,7 +72,7 @@ def numpy_on_tracer(failure: Failure) -> Clue | None:
 def bad_static_argument(failure: Failure) -> Clue | None:
     if not failure.says("bad-static-argument"):
         return None
-    kind = failure.find(r"of type <class '(.+?)'>").rpartition(".")[2] or "value"
+    kind = failure.type_name.rpartition(".")[2] or "value"
     declared = _static_declaration(failure)
     related = (("made static here", declared), ("passed here", failure.place))
     if "Tracer" in kind or "rray" in kind:
@@ -76,6 +81,9 @@ def bad_static_argument(failure: Failure) -> Clue | None:
         return Clue(message, declared or failure.place, related)
     made = [source.origin(node) for node in _arguments(failure.node)]
     literals = [node for node in made if type(node).__name__.lower().startswith(kind)]
+    if own_class := failure.user_class():
+        message = f"A static argument is a `{kind}`, which cannot be hashed. Make it frozen."
+        return Clue(message, source.place_of(own_class), related)
     is_passed_on = not made or any(isinstance(node, ast.Starred) for node in made)
     place = (
         source.place_of(literals[0]) if literals else (is_passed_on and declared) or failure.place
@@ -106,6 +114,23 @@ def autograph_no_source(failure: Failure) -> Clue | None:
         f"AutoGraph cannot read the source of `{name}`, so its `if` or loop was not converted."
     )
     return Clue(message, place)
+
+
+def _is_checked_by_jax(failure: Failure) -> bool:
+    """Whether the `if` that met a tracer is JAX's own, checking a parameter such as `k`."""
+    is_call = isinstance(failure.node, ast.Call)
+    is_jaxs = is_call and failure.quoted.startswith(("`jax.", "`jnp.", "`lax."))
+    return is_jaxs and failure.says("branch-on-tracer")
+
+
+def _is_unknown_size(failure: Failure) -> bool:
+    if "in user code:" not in failure.text or not re.search(r"None(Type)?\b", failure.headline):
+        return False
+    names = [source.origin(node) for node in source.starting_at(failure.place)]
+    values = [node for node in names if isinstance(node, ast.expr)]
+    return any(
+        part.attr == "shape" for node in values for part in source.within(node, ast.Attribute)
+    )
 
 
 def _argument(failure: Failure) -> str:

@@ -17,7 +17,7 @@ def branch_mismatch(failure: Failure) -> Clue | None:
     bare_assertion = tf_cond and isinstance(failure.error, AssertionError)
     if not (failure.says("branch-mismatch") or bare_assertion or _fails_in(failure, "cond_v2")):
         return None
-    name = failure.find(r"'([\w.]+)' (?:must|has)")
+    name = failure.find(r"'([\w.]+)' (?:must|has|is)")
     if isinstance(failure.statement, ast.If):
         results = source.stores(failure.statement, name) or source.returns(_function(failure))
     else:
@@ -25,7 +25,7 @@ def branch_mismatch(failure: Failure) -> Clue | None:
         functions = filter(None, map(source.function_at, named))
         results = [result for function in functions for result in source.returns(function)]
     what = f"`{name}`" if name and name != "retval_" else "what they return"
-    if re.search("also be initialized|also have a return", failure.text):
+    if re.search("also be initialized|also have a return|is None at the end", failure.text):
         subject = f"`{name}` is set" if name else "A value is returned"
         return Clue(f"{subject} on one side of this `if` only.", failure.place)
     message = f"The branches differ in {what}{_difference(failure)}."
@@ -39,7 +39,7 @@ def branch_mismatch(failure: Failure) -> Clue | None:
 def carry_mismatch(failure: Failure) -> Clue | None:
     if not (failure.says("carry-mismatch") or _fails_in(failure, "while_v2")):
         return None
-    name = failure.find(r"'([\w.]+)' (?:has|must|is|does)")
+    name = failure.find(r"'([\w.]+)' (?:has|must|is|does)") or failure.find(r"initialize (\w+)")
     name = name or failure.find(
         r"input carry (?:component )?(?!loop_carry|component)(\S+) (?:is|has)"
     )
@@ -47,7 +47,7 @@ def carry_mismatch(failure: Failure) -> Clue | None:
     subject = f"`{name}`" if name else "The loop's state"
     if "must be a pair" in failure.text:
         message = "The body of a `scan` must return a pair, `(carry, output)`."
-    elif re.search("defined before the loop|None before the loop", failure.text):
+    elif re.search("(defined|None) before the loop|at least once", failure.text):
         message = f"{subject} has no value before the loop, so its type is unknown."
     else:
         message = f"{subject} leaves the body with another type than it had{_difference(failure)}."
@@ -130,7 +130,7 @@ def _function(failure: Failure) -> Node:
 
 def _effort(result: Node) -> tuple[int, int]:
     """How much goes into a result: its operations and variables, and then its length."""
-    value = result.value if isinstance(result, ast.stmt) else result
+    value = result.value if isinstance(result, ast.Assign) else result
     parts = source.within(value, (ast.BinOp, ast.Name))
     used = [part for part in parts if getattr(part, "id", "") not in ("jax", "jnp", "np", "tf")]
     return len(used), len(ast.unparse(value))

@@ -13,15 +13,14 @@ from jitlings.probes.writes import last_name, outward_writes, target_of
 
 def leaked_tracer(failure: Failure) -> Clue | None:
     # `float` or NumPy on a leaked value raises the same error as it would inside the trace.
-    is_stray = failure.find("([Tt]race[dr]|[Ss]ymbolic)") and not failure.while_tracing
-    is_stray = is_stray and not failure.says("bad-static-argument") and _leaks(failure)
+    is_met_outside = failure.find("([Tt]race[dr]|[Ss]ymbolic)") and not failure.while_tracing
+    is_stray = is_met_outside and not failure.says("bad-static-argument") and _leaks(failure)
     if not (failure.says("leaked-tracer") or _out_of_scope(failure) or is_stray):
         return None
     store = _store(failure)
     name = f"`{target_of(store)}`" if store else "Something outside the function"
     message = f"{name} keeps a traced value, which means nothing once its trace has ended."
-    place = source.place_of(store) if store else (_made_at(failure) or [failure.place])[-1]
-    return Clue(message, place, (("used here", failure.place),))
+    return _blame(failure, store, message)
 
 
 def hidden_write_in_branch(failure: Failure) -> Clue | None:
@@ -37,8 +36,7 @@ def hidden_write_in_branch(failure: Failure) -> Clue | None:
     message = (
         f"{name} is written where AutoGraph cannot see it, so the tensor never leaves the {where}."
     )
-    place = source.place_of(store) if store else (_made_at(failure) or [failure.place])[-1]
-    return Clue(message, place, (("used here", failure.place),))
+    return _blame(failure, store, message)
 
 
 def python_in_graph_loop(failure: Failure) -> Clue | None:
@@ -48,8 +46,7 @@ def python_in_graph_loop(failure: Failure) -> Clue | None:
         message = (
             f"{name} is filled in a graph loop, whose body is traced once and keeps its tensors."
         )
-        place = source.place_of(store) if store else (_made_at(failure) or [failure.place])[-1]
-        return Clue(message, place, (("used here", failure.place),))
+        return _blame(failure, store, message)
     if not failure.says("python-in-graph-loop"):
         return None
     if "terating over" in failure.text:
@@ -73,6 +70,12 @@ def variable_created_in_trace(failure: Failure) -> Clue | None:
             return Clue(message, source.place_of(made), (("first used here", failure.place),))
     message = f"{failure.quoted} creates a variable, and not only on the function's first trace."
     return Clue(message, failure.place)
+
+
+def _blame(failure: Failure, store: Node | None, message: str) -> Clue:
+    """The store if it was found, or else the line that made the value."""
+    places = [source.place_of(store)] if store else _made_at(failure)
+    return Clue(message, places[-1] if places else failure.place, (("used here", failure.place),))
 
 
 def _out_of_scope(failure: Failure) -> str:

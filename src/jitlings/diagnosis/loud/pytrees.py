@@ -11,11 +11,11 @@ from jitlings.diagnosis.report import Clue
 from jitlings.lazy import jax
 from jitlings.probes import source
 from jitlings.probes.frames import Place
-from jitlings.probes.pytrees import Registration, registrations, static_parts
+from jitlings.probes.pytrees import Registration, registrations, static_arrays
 from jitlings.probes.source import Node
-from jitlings.probes.state import is_users_class, is_users_module
-from jitlings.probes.values import is_array
+from jitlings.probes.state import is_users_class
 
+_CONSTRUCTS = ("cls", "replace", "__init__")
 _WRONG_CALL = r"([\w.<>]+)\(\) (?:takes|got|missing|argument after)"
 
 
@@ -45,13 +45,16 @@ def non_array_leaf(failure: Failure) -> Clue | None:
     message = f"{subject} is a `{name}`, and only arrays and numbers can be traced."
     if any("equinox" in base.__module__ for _, v in failure.values for base in type(v).__mro__):
         message += " `eqx.filter_jit` keeps such leaves of a module static."
-    place = _field(failure, path) or _jitted_function(failure) or _literal(failure)
+    # A path that ends in a number leads through the children of a flatten written by hand.
+    by_hand = [entry.flatten_line for entry in _at_hand(failure) if re.search(r"\[\d+\]$", path)]
+    place = _field(failure, path) or next(filter(None, by_hand), None)
+    place = place or _jitted_function(failure) or _literal(failure)
     return Clue(message, place or failure.place, (("passed here", failure.place),))
 
 
 def bad_flatten(failure: Failure) -> Clue | None:
     if failure.find("(to_iterable function|flatten_with_keys function)"):
-        entry = next(filter(lambda r: _flattens_badly(failure, r), registrations()), None)
+        entry = next((r for r in _at_hand(failure) if _flattens_badly(failure, r)), None)
         whose = (
             f"The flatten function of `{entry.kind.__name__}`" if entry else "A flatten function"
         )
@@ -102,7 +105,7 @@ def unflatten_runs_init(failure: Failure) -> Clue | None:
             continue
         if any(code is init for code in running) and not _constructs(failure, entry.kind, init):
             return Clue(checks, failure.place)
-        own_call = source.called(failure.node) == entry.kind.__name__
+        own_call = source.called(failure.node) in (entry.kind.__name__, *_CONSTRUCTS)
         if failure.find(_WRONG_CALL) == f"{entry.kind.__qualname__}.__init__" and not own_call:
             message = f"{start}, passing each field by name, but it takes other parameters."
             return Clue(message, _def_line(init) or failure.place)
@@ -110,36 +113,37 @@ def unflatten_runs_init(failure: Failure) -> Clue | None:
 
 
 def array_in_static_data(failure: Failure) -> Clue | None:
-    if not failure.find("(equality of metadata fields|unhashable type: '\\w*(?:rray|Tracer))"):
+    is_compared = "equality of metadata fields" in failure.text
+    is_hashed = failure.find(r"(unhashable type: '\w*rray)") and not failure.says(
+        "bad-static-argument"
+    )
+    if not (is_compared or is_hashed):
         return None
-    for entry in registrations():
+    for entry in _at_hand(failure):
+        fields = dataclasses.fields(entry.kind) if dataclasses.is_dataclass(entry.kind) else ()
+        names = [f.name for f in fields if f.metadata.get("static") and "rray" in str(f.type)]
         for node in failure.instances(entry.kind):
-            parts = [part for part in static_parts(node) if is_array(part)]
-            names = [
-                k for k, v in getattr(node, "__dict__", {}).items() if any(v is p for p in parts)
-            ]
-            if parts and ("metadata" in failure.text or not failure.says("bad-static-argument")):
-                name = ".".join([entry.kind.__name__, *names[:1]])
-                place = entry.flatten_line or _field(failure, name)
-                message = f"`{name}` puts an array in static data, which the cache must compare."
-                return Clue(message, place or failure.place, (("compared here", failure.place),))
-    if "metadata" not in failure.text:
-        return None
-    suspects = [r for r in registrations() if any(v is r.kind for _, v in failure.values)]
-    place = suspects[0].flatten_line if suspects else None
-    return Clue("An array is in static data, which the cache must compare.", place or failure.place)
+            names = static_arrays(node) or names
+        if names or (is_compared and entry.flatten and not failure.instances(entry.kind)):
+            name = ".".join([entry.kind.__name__, *filter(None, names[:1])])
+            place = entry.flatten_line or _field(failure, name) or failure.place
+            message = f"`{name}` puts an array in static data, which the cache must compare."
+            return Clue(message, place, (("compared here", failure.place),))
+    message = "An array is in static data, which the cache must compare."
+    return Clue(message, failure.place) if is_compared else None
+
+
+def _at_hand(failure: Failure) -> list[Registration]:
+    """The registered classes that the failing code can reach."""
+    reached = {id(value) for _, value in failure.values}
+    return [entry for entry in registrations() if id(entry.kind) in reached]
 
 
 def _rejected_type(failure: Failure) -> tuple[str, Node | None]:
     """The type that JAX would not take, and its definition if it is the user's."""
     if not failure.find("(as an abstract array|not a valid JAX type)"):
         return "", None
-    full = failure.find(r"type '?<(?:class|enum) '(.+?)'>")
-    parts = full.split(".")
-    if len(parts) < 2 or not is_users_module(parts[0]):
-        return parts[-1], None
-    tails = (".".join(parts[start:]) for start in range(1, len(parts)))
-    return parts[-1], next(filter(None, map(failure.definition, tails)), None)
+    return failure.type_name.rpartition(".")[2], failure.user_class()
 
 
 def _is_enum(definition: Node) -> bool:
@@ -175,12 +179,13 @@ def _literal(failure: Failure) -> Place | None:
 
 
 def _flattens_badly(failure: Failure, entry: Registration) -> bool:
-    for node in failure.instances(entry.kind):
-        with suppress(Exception):
-            jax.tree.leaves(node, is_leaf=lambda child, top=node: child is not top)
-            return False
-        return True
-    return bool(entry.flatten) and any(value is entry.kind for _, value in failure.values)
+    nodes = failure.instances(entry.kind)
+    if not nodes:
+        return bool(entry.flatten)
+    with suppress(Exception):
+        jax.tree.leaves(nodes[0], is_leaf=lambda child: child is not nodes[0])
+        return False
+    return True
 
 
 def _constructs(failure: Failure, kind: type, init: CodeType) -> bool:
@@ -189,7 +194,7 @@ def _constructs(failure: Failure, kind: type, init: CodeType) -> bool:
     while entry and entry.tb_next and entry.tb_next.tb_frame.f_code is not init:
         entry = entry.tb_next
     call = source.node_running(entry.tb_frame.f_code, entry.tb_lasti) if entry else None
-    return source.called(call) in (kind.__name__, "cls", "replace")
+    return source.called(call) in (kind.__name__, *_CONSTRUCTS)
 
 
 def _node(code: CodeType | None) -> Node | None:

@@ -16,9 +16,9 @@ from jitlings.probes.fingerprints import (
     fingerprints,
 )
 from jitlings.probes.frames import Place
-from jitlings.probes.pytrees import Registration, registrations, static_parts
+from jitlings.probes.pytrees import Registration, registrations, static_arrays
 from jitlings.probes.state import Reach
-from jitlings.probes.values import is_array, is_traced
+from jitlings.probes.values import is_traced
 from jitlings.probes.writes import root
 
 
@@ -57,10 +57,9 @@ def unflatten_runs_init(trial: Trial) -> Clue | None:
 
 def array_in_static_data(trial: Trial) -> Clue | None:
     for entry, node in _registered_objects(trial):
-        with suppress(Exception):
-            if any(is_array(part) and part.ndim for part in static_parts(node)):
-                message = f"`{entry.kind.__name__}` puts an array in static data. The cache will"
-                return Clue(f"{message} fail to compare it with the next one.", entry.flatten_line)
+        if static_arrays(node):
+            message = f"`{entry.kind.__name__}` puts an array in static data. The cache will"
+            return Clue(f"{message} fail to compare it with the next one.", entry.flatten_line)
     return None
 
 
@@ -92,7 +91,8 @@ def _spoilt_by_rebuilding(trial: Trial) -> Iterator[tuple[Registration, str, boo
                 path = changed[0]
                 now = f"comes out as {describe(after[path])}" if path in after else "is lost"
                 change = f"`{path[1:]}` goes in as {describe(before[path])} and {now}"
-                yield entry, change, _bag(leaves) == _bag(jax.tree.leaves(rebuilt))
+                is_other_type = type(rebuilt) is not type(node)
+                yield entry, change, is_other_type or _bag(leaves) == _bag(jax.tree.leaves(rebuilt))
 
 
 def _attributes(node: object) -> Fingerprints:

@@ -29,10 +29,13 @@ def retracing(trial: Trial) -> Clue | None:
     for group in by_function.values():
         traces = list(group.values())
         kind, change = _what_changed(traces)
+        # A few closures over different numbers may well be a few functions, each made once.
+        captured = {tuple(map(exactly, trace.on_entry.values())) for trace in traces}
+        limit = TOO_MANY_TRACES["number" if kind == "nothing" and len(captured) > 2 else kind]
         if kind == "shape":  # Each shape has a right to one trace.
             traces = list({tuple(map(exactly, _arguments(t).values())): t for t in traces}.values())
         is_most_calls = 2 * len(traces) > len(trial.calls_of(traces[0]))
-        if len(traces) >= TOO_MANY_TRACES[kind] and is_most_calls:
+        if len(traces) >= limit and is_most_calls:
             message = f"`{traces[0].name}` was traced {len(traces)} times, because {change}."
             related = (("the function", traces[0].start), ("called here", traces[-1].caller))
             return Clue(message, _culprit(traces[-1], kind), related)
@@ -114,7 +117,7 @@ def _follows_the_input(place: Place, passes: int, scope: Scope) -> bool:
     loop = next(
         (node for node in source.starting_at(place) if isinstance(node, source.LOOPS)), None
     )
-    over = getattr(getattr(loop, "generators", [loop])[0], "iter", None)
+    over = getattr(getattr(loop, "generators", [loop])[0], "iter", getattr(loop, "test", None))
     parts = [over, *map(source.origin, source.within(over, ast.Name))] if over else []
     names = {source.name_of(node) for part in parts for node in source.within(part, ast.expr)}
     return any(
