@@ -1,0 +1,34 @@
+# %% right: multiplies by a Bernoulli mask
+import jax
+
+
+def dropout(key, signals, rate):
+    return signals * jax.random.bernoulli(key, 1 - rate, signals.shape) / (1 - rate)
+
+
+# %% wrong, frozen-randomness: makes its own key
+import jax
+import jax.numpy as jnp
+
+
+def dropout(key, signals, rate):
+    kept = jax.random.uniform(jax.random.key(0), signals.shape) >= rate
+    return jnp.where(kept, signals / (1 - rate), 0.0)
+
+
+# %% wrong: one draw for each column
+import jax
+import jax.numpy as jnp
+
+
+def dropout(key, signals, rate):
+    kept = jax.random.uniform(key, signals.shape[-1:]) >= rate
+    return jnp.where(kept, signals / (1 - rate), 0.0)
+
+
+# %% wrong: keeps with probability rate
+import jax
+
+
+def dropout(key, signals, rate):
+    return signals * jax.random.bernoulli(key, rate, signals.shape) / (1 - rate)
