@@ -44,8 +44,7 @@ def show(lab):
     """Open and run `gallery.ipynb`. Gives each widget's element by the name of its cell."""
     lab.visit("lab/tree/gallery.ipynb")
     lab.wait_for("gallery.ipynb")
-    lab.run_all()
     cells = lab.notebook.locator(".jp-CodeCell")
     panels = {name: cells.nth(i).locator(".jl-panel") for i, name in enumerate(CELLS) if i}
-    panels["printing"].or_(lab.notebook.locator("[data-mime-type$=stderr]")).first.wait_for()
+    lab.run_all(until=panels["printing"])
     return panels

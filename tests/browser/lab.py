@@ -70,8 +70,12 @@ class Lab:
         self.command("docmanager:open", path=notebook)
         self.wait_for(notebook)
 
-    def run_all(self):
+    def run_all(self, until):
+        """Run every cell, and wait for the element `until`. A cell's error fails at once."""
         self.command("notebook:run-all-cells")
+        errors = self.notebook.locator("[data-mime-type='application/vnd.jupyter.stderr']")
+        until.or_(errors).first.wait_for()
+        assert errors.all_inner_texts() == []
 
     def theme(self, name):
         self.command("apputils:change-theme", theme=f"JupyterLab {name}")

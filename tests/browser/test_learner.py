@@ -13,16 +13,14 @@ def test_fail_take_a_hint_mend_and_see_the_progress(browser, tmp_path):
     with serving(browser, start, tmp_path, tmp_path / "jupyter") as lab:
         lab.visit("")
         lab.wait_for("notebooks/00_start_here.ipynb")
-        lab.run_all()
         board = lab.cell("progress()").locator(".jp-OutputArea")
-        board.get_by_role("button", name="Refresh").wait_for()
+        lab.run_all(until=board.get_by_role("button", name="Refresh"))
         expect(board).to_contain_text("0 of")
 
         lab.open("exercises/00_start_here.ipynb")
-        lab.run_all()
         check = lab.cell('check("first-repair")')
         verdict = check.locator(".jp-OutputArea")
-        verdict.get_by_role("button", name="Show a hint").wait_for()
+        lab.run_all(until=verdict.get_by_role("button", name="Show a hint"))
         expect(verdict).to_contain_text("✗ first-repair")
         expect(verdict).not_to_contain_text("Hint 1")
         verdict.get_by_role("button", name="Show a hint").click()

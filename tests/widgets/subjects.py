@@ -51,30 +51,28 @@ def flips(state):
     return rows, (state == 2) | (state == 4)
 
 
+class Positional:
+    @classmethod
+    def tree_unflatten(cls, aux, children):
+        return cls(*children)
+
+
 @jax.tree_util.register_pytree_node_class
-class Plant:
+class Plant(Positional):
     def __init__(self, bias, gain):
         self.bias, self.gain = bias, gain
 
     def tree_flatten(self):
         return (self.bias, self.gain), None
 
-    @classmethod
-    def tree_unflatten(cls, aux, children):
-        return cls(*children)
-
 
 @jax.tree_util.register_pytree_node_class
-class Controller:
+class Controller(Positional):
     def __init__(self, plant, offset):
         self.plant, self.offset = plant, offset
 
     def tree_flatten(self):
         return (self.plant, self.offset), None
-
-    @classmethod
-    def tree_unflatten(cls, aux, children):
-        return cls(*children)
 
 
 @jax.tree_util.register_pytree_node_class
