@@ -198,3 +198,24 @@ assert diagnose(jax.jit(lambda x: x + 1), 1.0).checked
 assert "tensorflow" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_traced_function_may_be_a_librarys_that_calls_the_users():
+    class Scaler:
+        calls = 0
+
+        def __call__(self, x):
+            self.calls += 1
+            return x * self.calls
+
+    graph = tf.function(keras.layers.Lambda(Scaler(), output_shape=()))
+    assert causes(diagnose(graph, tf.ones(1))) == ["effect-runs-once"]
+
+
+def test_code_that_cannot_run_twice_is_not_blamed_for_that():
+    class Once:
+        pass
+
+    report = diagnose(lambda: jax.tree_util.register_static(Once))
+    assert report.findings == ()
+    assert "cannot be run again" in report.verdict

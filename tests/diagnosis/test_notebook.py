@@ -74,7 +74,7 @@ def test_a_correct_cell_lists_what_was_checked(run):
     report = run("%%diagnose\nf = jax.jit(lambda x: 2 * x)\nfor x in range(5):\n    print(f(x))")
     assert str(report).startswith("✓ No tracing fault found")
     assert "repeated traces" in str(report)
-    assert "more than once" in str(report)
+    assert "several times" in str(report)
 
 
 def test_explain_takes_text_that_is_not_python(run):

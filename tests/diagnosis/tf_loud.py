@@ -257,3 +257,24 @@ def loop_that_never_runs():
         return seen
 
     last(tf.constant(0))
+
+
+def made_by_exec_and_called_from_a_graph():
+    namespace = {}
+    exec("def relu(x):\n    return x if x > 0 else 0.0", namespace)  # <- autograph-no-source
+
+    @tf.function
+    def layer(x):
+        return namespace["relu"](2 * x)
+
+    layer(ONE)
+
+
+def tensorflows_own_error_raised_in_a_branch():
+    @tf.function
+    def withdraw(amount):
+        if amount > 5:
+            raise tf.errors.InvalidArgumentError(None, None, "no")  # <- both-branches-traced
+        return amount
+
+    withdraw(ONE)

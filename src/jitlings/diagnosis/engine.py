@@ -15,11 +15,7 @@ from jitlings.probes.jax_program import is_jitted
 from jitlings.probes.tf_program import is_tf_function
 
 CALLS = 3
-_RERUN = (
-    "Your code was run more than once. Its Python state was put back; files and the like were not."
-)
-# What a later run raises may be our doing: variables made again, or a buffer already donated.
-_SEEN_ONLY_ON_A_FIRST_RUN = ("variable-created-in-trace",)
+_RERUN = "`diagnose` may run your code several times. It puts Python state back, but not files."
 
 
 def diagnose(fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Report:
@@ -58,28 +54,26 @@ def _examine(subject: Subject) -> Report:
         as_found = subject.run(traced=True)
     if failure and findings and findings[0].cause != "both-branches-traced":
         return Report(findings, error=failure.headline)
+    if failure:
+        return _judge_error(Trial(subject, 1, as_found), failure)
 
     # A function that builds its own objects has decided for itself how many calls to make.
-    is_one_call = (
-        subject.args or subject.kwargs or is_jitted(subject.fn) or is_tf_function(subject.fn)
-    )
-    trial = Trial(subject, CALLS if is_one_call and not failure else 1, as_found)
-    if not failure and (later := trial.traced.failure):
-        findings = loud.judge(later)
-        if (
-            findings
-            and findings[0].cause not in _SEEN_ONLY_ON_A_FIRST_RUN
-            and "deleted" not in later.text
-        ):
-            return Report(findings, error=later.headline)
-        if not trial.traced.first_call.get("0:error") and trial.calls > 1:
-            trial = Trial(subject, 1, as_found)
-        if trial.traced.failure:
-            verdict = (
-                "It ran once without an error, but cannot be run again, so little was checked."
-            )
-            return Report(verdict=verdict, error=later.headline)
-    return _judge_error(trial, failure) if failure else _judge_silence(trial)
+    is_traced = is_jitted(subject.fn) or is_tf_function(subject.fn)
+    trial = Trial(subject, CALLS if subject.args or subject.kwargs or is_traced else 1, as_found)
+    later = trial.traced.failure
+    if later and (findings := loud.judge(later)) and not _is_our_doing(later):
+        return Report(findings, error=later.headline)
+    if later and trial.calls > 1:
+        trial = Trial(subject, 1, as_found)
+    if later := trial.traced.failure:
+        verdict = "It ran once without an error, but cannot be run again, so little was checked."
+        return Report(verdict=verdict, error=later.headline)
+    return _judge_silence(trial)
+
+
+def _is_our_doing(failure: Failure) -> bool:
+    """Running code again may create its variables again, or use a buffer that it has donated."""
+    return failure.says("variable-created-in-trace") or "deleted" in failure.text
 
 
 def _judge_error(trial: Trial, failure: Failure) -> Report:

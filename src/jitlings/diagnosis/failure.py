@@ -22,7 +22,7 @@ class Failure:
         self.text = str(error)
         self.places = user_frames(error)
         self.place = self.places[-1] if self.places else None
-        self.frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+        self.frames = _frames(error)
 
     def says(self, cause: str) -> bool:
         """Whether the message is one of those that the catalogue lists for `cause`."""
@@ -129,3 +129,10 @@ class Failure:
 
 def _is_frameworks(frame: FrameType) -> bool:
     return "-packages" in frame.f_code.co_filename and "jitlings" not in frame.f_code.co_filename
+
+
+def _frames(error: BaseException) -> list[FrameType]:
+    frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+    # For some classes AutoGraph raises a new error, and the user's frames stay with the old.
+    is_rewrapped = frames and frames[-1].f_code.co_name == "autograph_handler"
+    return frames + _frames(error.__context__) if is_rewrapped and error.__context__ else frames

@@ -89,9 +89,7 @@ def is_generated(file: str) -> bool:
     return "__autograph_generated" in file
 
 
-@cache
-def is_watched(file: str) -> bool:
-    return is_generated(file) or is_users(file)
+_is_users = cache(is_users)
 
 
 class Sources:
@@ -100,15 +98,25 @@ class Sources:
     def __init__(self) -> None:
         self._places: dict[tuple[str, int], Place] = {}
         self._originals: dict[CodeType, CodeType] = {}
+        self._users_copies: set[str] = set()
 
-    def learn(self, frame: FrameType) -> None:
+    def is_users(self, frame: FrameType) -> bool:
+        """Whether a frame runs the user's code, as written or as converted."""
+        file = frame.f_code.co_filename
+        if not is_generated(file):
+            return _is_users(file)
+        self._learn(frame)
+        return file in self._users_copies
+
+    def _learn(self, frame: FrameType) -> None:
         caller = frame.f_back
-        is_new = is_generated(frame.f_code.co_filename) and frame.f_code not in self._originals
+        is_new = frame.f_code not in self._originals
         if is_new and caller and caller.f_code.co_name == "converted_call":
             converted, target = map(caller.f_locals.get, ("converted_f", "target_entity"))
             self._originals[frame.f_code] = getattr(target, "__code__", frame.f_code)
             for generated, origin in getattr(converted, "ag_source_map", {}).items():
                 if is_users(origin.loc.filename):
+                    self._users_copies.add(frame.f_code.co_filename)
                     self._places[generated] = Place(origin.loc.filename, origin.loc.lineno)
 
     def code(self, frame: FrameType) -> CodeType:
@@ -121,9 +129,7 @@ class Sources:
 
 def opened_by(frame: FrameType, sources: Sources) -> Scope | None:
     """The scope that starts with this frame, if a framework called it in order to trace it."""
-    between = list(
-        takewhile(lambda f: not is_watched(f.f_code.co_filename), outwards(frame.f_back))
-    )
+    between = list(takewhile(lambda f: not sources.is_users(f), outwards(frame.f_back)))
     theirs = [f for f in between if framework_of(f.f_code.co_filename)]
     files = [os.path.basename(f.f_code.co_filename) for f in theirs]
     decisive = next((file for file in files if file in _KINDS), None)
@@ -157,10 +163,11 @@ def _is_rebuilt(value: object, framework: str) -> bool:
 
 
 def current_place() -> Place | None:
-    frames, sources = list(outwards(sys._getframe())), Sources()
-    for frame in frames:
-        sources.learn(frame)
-    places = (sources.place(frame) for frame in frames if is_watched(frame.f_code.co_filename))
+    sources = Sources()
+    frames = [
+        frame for frame in reversed(list(outwards(sys._getframe()))) if sources.is_users(frame)
+    ]
+    places = map(sources.place, reversed(frames))
     return next(filter(None, places), None)
 
 

@@ -9,12 +9,12 @@ from jitlings.probes.effects import Ledger, impure_calls
 from jitlings.probes.fingerprints import fingerprints
 from jitlings.probes.frames import Place, framework_of
 from jitlings.probes.pytrees import registrations
-from jitlings.probes.scopes import Effect, Scope, is_generated, is_watched, opened_by
+from jitlings.probes.scopes import Effect, Scope, is_generated, opened_by
 from jitlings.probes.state import Reach
 from jitlings.probes.watch import MOST_SCOPES, Watch
 
 _STAGES_AN_OPERATION = ("bind", "_create_op_internal")
-_AUTOGRAPH_PLUMBING = ("get_state", "set_state", "outer_factory", "inner_factory", "<module>")
+_AUTOGRAPH_PLUMBING = ("get_state", "set_state")
 
 
 @dataclass
@@ -41,11 +41,10 @@ class TracedWatch(Watch):
 
     def on_call(self, frame: FrameType, event: str, _: Any) -> Any:
         code = frame.f_code
-        if not is_watched(code.co_filename):
+        if not self._sources.is_users(frame):
             self._operations += code.co_name in _STAGES_AN_OPERATION
             return None
         self._settle()
-        self._sources.learn(frame)
         if code.co_name.startswith("loop_body") and self._stack:
             self._count_pass(self._stack[-1])
         if frame.f_back and framework_of(frame.f_back.f_code.co_filename):

@@ -11,7 +11,7 @@ from typing import Any
 from jitlings.lazy import jax, np, tf
 from jitlings.probes.fingerprints import fingerprints
 from jitlings.probes.frames import Place
-from jitlings.probes.scopes import Scope, Sources, is_watched
+from jitlings.probes.scopes import Scope, Sources
 from jitlings.probes.state import Reach
 from jitlings.probes.values import Abstract
 
@@ -61,10 +61,9 @@ class UntracedWatch(Watch):
         self._deadline = time.process_time() + MOST_UNTRACED_SECONDS
 
     def on_call(self, frame: FrameType, event: str, _: Any) -> Any:
-        if not is_watched(frame.f_code.co_filename):
+        if not self._sources.is_users(frame):
             return None
         # Once a method has been traced, TensorFlow runs AutoGraph's copy of it even eagerly.
-        self._sources.learn(frame)
         code = self._sources.code(frame)
         self._last = None
         if not self.open and code in self._traces:

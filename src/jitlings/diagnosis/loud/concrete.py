@@ -109,7 +109,7 @@ def autograph_no_source(failure: Failure) -> Clue | None:
     name, file = typed[-1].f_code.co_name, typed[-1].f_code.co_filename
     calls = (call for f in failure.functions() for call in source.within(f, ast.Call))
     made = next((call for call in calls if source.called(call) in ("exec", "eval")), None)
-    place = source.place_of(made) if made else Place(file, typed[-1].f_lineno)
+    place = source.place_of(made) if made else failure.place or Place(file, typed[-1].f_lineno)
     message = (
         f"AutoGraph cannot read the source of `{name}`, so its `if` or loop was not converted."
     )
