@@ -16,7 +16,7 @@ class Pedal:
         return overdrive(jnp.float32(self.drive), self.volume, signal)
 
 
-# %% wrong, stale-static-object: hashes the knobs
+# %% wrong: hashes the knobs
 from functools import partial
 
 import jax
