@@ -254,26 +254,29 @@ def _flipped(state: list[int]) -> dict[str, Any]:
 @padded_flips.check("right rows and mask")
 def _(flips: Any) -> None:
     # One call, because outside `jit` each `scan` or `switch` is compiled afresh.
-    _expect_padded(flips, _ints(_SEVENS[0]), **_flipped(_SEVENS[0]))
+    _expect_padded(flips, _ints(_LATTICE), **_flipped(_LATTICE))
 
 
 @padded_flips.check("under jit")
 def _(flips: Any) -> None:
+    # Short states, because an unrolled answer takes long to compile.
     jitted = jit(flips)
-    for state in [*_SEVENS, _LATTICE, [2], [4], [3]]:
+    for state in [*_SEVENS, [2], [4], [3]]:
         _expect_padded(jitted, _ints(state), **_flipped(state))
 
 
 @padded_flips.check("under vmap")
 def _(flips: Any) -> None:
-    states = [state[:5] for state in _SEVENS[:3]]
+    states = [[2, 1, 4], [5, 4, -2]]
     rows, valid = ([_flipped(state)[part] for state in states] for part in ("rows", "valid"))
     _expect_padded(jit(vmap(flips)), _ints(states), rows=rows, valid=valid)
 
 
 @padded_flips.check("the program does not grow")
 def _(flips: Any) -> None:
-    does_not_grow(flips, {"16 sites": (_ints(_LATTICE),), "64 sites": (_ints(_LATTICE * 4),)})
+    # The small pair first: explaining a failure compiles the program at both sizes.
+    for sizes in [(4, 9), (16, 64)]:
+        does_not_grow(flips, {f"{n} sites": (_ints(np.resize(_LATTICE, n)),) for n in sizes})
 
 
 spikes = Exercise(
