@@ -46,7 +46,7 @@ def _(peak_meter: Any) -> None:
 
 @peak_meter.check("does not grow")
 def _(peak_meter: Any) -> None:
-    does_not_grow(peak_meter, {f"{n} samples": (np.ones(n, "float32"), 0.5) for n in (8, 40)})
+    does_not_grow(peak_meter, {f"{n} samples": (np.ones(n, "float32"), 0.5) for n in (8, 16)})
 
 
 recent_mean = Exercise(

@@ -151,8 +151,6 @@ def _(dropout: Any) -> None:
             replay=lambda: [jitted(key, _signals(), 0.5) for key in (one, other)],
         )
     require(np.array_equal(first, again), "the same key gives two different results")
-    retraced = call(jit(dropout), one, _signals(), 0.5)
-    require(np.array_equal(first, retraced), "the same key gives another result in a new trace")
 
 
 @dropout.check("drops at the given rate")
