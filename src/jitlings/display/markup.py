@@ -44,7 +44,10 @@ def prose(text: str) -> str:
 
 
 def pre(text: str) -> str:
-    style = "white-space: pre-wrap; margin: 4px 0; background: none"
+    style = (
+        "white-space: pre-wrap; word-break: normal; margin: 4px 0; background: none; "
+        "font-family: var(--jp-code-font-family, monospace)"
+    )
     return f'<pre style="{style}">{escape(text)}</pre>'
 
 

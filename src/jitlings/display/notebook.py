@@ -1,5 +1,6 @@
 """`check`, `hint` and `progress`, as a notebook calls them."""
 
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -74,9 +75,15 @@ def _button(label: str, draw: Callable[[], Drawing], first: Drawing | None = Non
     import ipywidgets
     from IPython.display import display
 
-    area = ipywidgets.HTML(first.html if first else "")
-    area.add_class("jp-RenderedHTMLCommon")
+    area = ipywidgets.HTML().add_class("jp-RenderedHTMLCommon")
+
+    def put(drawing: Drawing) -> None:
+        # JupyterLab does not handle a link in a widget, and a click would leave the page.
+        area.value = re.sub(r"</?a\b[^>]*>", "", drawing.html)
+
+    if first:
+        put(first)
     button = ipywidgets.Button(description=label)
-    button.on_click(lambda _: setattr(area, "value", draw().html))
+    button.on_click(lambda _: put(draw()))
     static = first._repr_mimebundle_() if first else {"text/plain": ""}
     display({**ipywidgets.VBox([area, button])._repr_mimebundle_(), **static}, raw=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from jitlings.exercises.values import brief, difference
@@ -129,7 +129,8 @@ def does_not_grow(fn: Function, inputs: Mapping[str, tuple[Any, ...]]) -> None:
     before, after = len(operations(fn, *small)), len(operations(fn, *large))
     if after > before + 3:  # A library function may take a slightly longer path at a larger size.
         bare = _bare(fn)
-        traced = bare if tf_program.is_tf_function(bare) else jit(bare).fn
+        # The replay only traces: compiling an unrolled program is what takes the time.
+        traced = bare if tf_program.is_tf_function(bare) else partial(jax.eval_shape, jit(bare).fn)
         raise Failure(
             f"the traced program grows with the input: {before} operations for {few}, "
             f"{after} for {many}",

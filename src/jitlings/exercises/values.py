@@ -45,6 +45,9 @@ def brief(value: Any, depth: int = 3) -> str:
     if depth < 0:  # Objects may refer to each other in a circle.
         return "..."
     inner = partial(brief, depth=depth - 1)
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        named = (f"{name}={inner(item)}" for name, item in zip(value._fields, value, strict=True))
+        return f"{type(value).__name__}({', '.join(named)})"
     if isinstance(value, tuple):
         return f"({', '.join(map(inner, value))}{',' * (len(value) == 1)})"
     if isinstance(value, dict):

@@ -2,7 +2,6 @@
 
 import inspect
 import io
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
@@ -12,7 +11,7 @@ from jitlings.exercises.exercise import Check, Exercise
 from jitlings.exercises.kit import Failure
 from jitlings.grading.feedback import feedback
 from jitlings.grading.result import Result
-from jitlings.probes.settings import graphs_are_off, usual_settings
+from jitlings.probes.settings import graphs_are_off, no_warnings, usual_settings
 
 
 def judge(exercise: Exercise, namespace: Mapping[str, Any]) -> Result:
@@ -62,6 +61,5 @@ class _Sink(io.TextIOBase):
 def _quiet() -> Iterator[None]:
     """An answer is called many times, and its prints and warnings would bury the verdict."""
     sink: Any = _Sink()
-    with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with redirect_stdout(sink), redirect_stderr(sink), no_warnings():
         yield

@@ -1,6 +1,8 @@
 """Hold the frameworks' global switches at their usual values for a while."""
 
+import logging
 import sys
+import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -28,8 +30,8 @@ def usual_settings(frameworks: Collection[str]) -> Iterator[None]:
             raise JitlingsError(f"This needs {name}, which is not installed. Try jitlings doctor.")
     with ExitStack() as stack:
         if "jax" in frameworks:
-            stack.callback(_set_jax, dict(jax.config.values))
-            _set_jax(_JAX_DEFAULTS)
+            stack.callback(set_jax_options, dict(jax.config.values))
+            set_jax_options(_JAX_DEFAULTS)
             stack.enter_context(jax.disable_jit(False))
         if "tensorflow" in frameworks:
             stack.callback(tf.config.run_functions_eagerly, tf.config.functions_run_eagerly())
@@ -37,11 +39,23 @@ def usual_settings(frameworks: Collection[str]) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def no_warnings() -> Iterator[None]:
+    """Silence Python's warnings, and those that TensorFlow logs."""
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(before)
+
+
 def graphs_are_off(frameworks: Collection[str]) -> bool:
     return "tensorflow" in frameworks and tf.config.functions_run_eagerly()
 
 
-def _set_jax(wanted: Mapping[str, object]) -> None:
+def set_jax_options(wanted: Mapping[str, object]) -> None:
     current = dict(jax.config.values)
     for name, value in wanted.items():
         if current[name] != value:

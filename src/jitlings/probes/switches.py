@@ -1,16 +1,14 @@
 """Run code traced, untraced or with empty caches, and leave the frameworks as they were."""
 
 import itertools
-import logging
 import sys
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from jitlings.lazy import jax, tf
-from jitlings.probes.settings import _set_jax
+from jitlings.probes.settings import no_warnings, set_jax_options
 
 _cache_keys = itertools.count(1_000_000)
 
@@ -19,11 +17,9 @@ _cache_keys = itertools.count(1_000_000)
 def tracing(on: bool) -> Iterator[None]:
     """Turn `jit` and graphs on or off, with warnings silenced. The user's other settings hold."""
     with ExitStack() as stack:
-        stack.enter_context(warnings.catch_warnings(action="ignore"))
-        stack.callback(logging.disable, logging.root.manager.disable)
-        logging.disable(logging.WARNING)
+        stack.enter_context(no_warnings())
         if "jax" in sys.modules:
-            stack.callback(_set_jax, dict(jax.config.values))
+            stack.callback(set_jax_options, dict(jax.config.values))
             stack.enter_context(jax.disable_jit(not on))
         if "tensorflow" in sys.modules:
             stack.callback(tf.config.run_functions_eagerly, tf.config.functions_run_eagerly())
