@@ -272,7 +272,7 @@ def _(flips: Any) -> None:
     _expect_padded(jit(vmap(flips)), _ints(states), rows=rows, valid=valid)
 
 
-@padded_flips.check("the program does not grow")
+@padded_flips.check("program size")
 def _(flips: Any) -> None:
     # The small pair first: explaining a failure compiles the program at both sizes.
     for sizes in [(4, 9), (16, 64)]:
@@ -320,7 +320,7 @@ def _(spike_windows: Any) -> None:
         _expect_padded(jitted, _floats(signal), threshold, **_windows(signal, threshold))
 
 
-@spikes.check("the program does not grow")
+@spikes.check("program size")
 def _(spike_windows: Any) -> None:
     inputs = {f"{n} samples": (_floats(range(n)), 5.0) for n in (16, 64)}
     does_not_grow(spike_windows, inputs)

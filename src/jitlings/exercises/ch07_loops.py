@@ -44,7 +44,7 @@ def _(peak_meter: Any) -> None:
             expect(jitted, np.float32(samples), decay, equals=_needle_positions(samples, decay))
 
 
-@peak_meter.check("does not grow")
+@peak_meter.check("program size")
 def _(peak_meter: Any) -> None:
     does_not_grow(peak_meter, {f"{n} samples": (np.ones(n, "float32"), 0.5) for n in (8, 16)})
 
@@ -86,7 +86,7 @@ def _(recent_mean: Any) -> None:
         _expect_means(jitted, levels, "int32")
 
 
-@recent_mean.check("does not grow")
+@recent_mean.check("program size")
 def _(recent_mean: Any) -> None:
     does_not_grow(recent_mean, {f"{n} readings": (np.ones(n, "float32"),) for n in (8, 24)})
 

@@ -48,7 +48,7 @@ def _(late_fees: Any) -> None:
         expect(jitted, np.int32(overdue), fee, equals=list(owed))
 
 
-@late_fees.check("does not grow")
+@late_fees.check("program size")
 def _(late_fees: Any) -> None:
     does_not_grow(late_fees, {f"{n} days": (np.ones(n, "int32"), 0.5) for n in (8, 24)})
 
@@ -212,7 +212,7 @@ def _(wander: Any) -> None:
         raise Failure(problem, example, cause="key-reuse")
 
 
-@random_walk.check("any length, and does not grow")
+@random_walk.check("any length, and program size")
 def _(wander: Any) -> None:
     (key,) = _keys(1)
     walk = Named("wander", lambda key, like: wander(key, len(like)))

@@ -205,7 +205,7 @@ def _(escape_path: Any) -> None:
     _expect_paths(escape_path, 3, [0.25, -1.0, 0.0, -2.0, 1.0])
 
 
-@port_escape.check("the graph does not grow")
+@port_escape.check("program size")
 def _(escape_path: Any) -> None:
     c = tf.constant(0.25)
     does_not_grow(graph(escape_path), {"a limit of 4": (c, 4), "a limit of 12": (c, 12)})

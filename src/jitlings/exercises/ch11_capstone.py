@@ -175,7 +175,7 @@ def _sweeping(sweep_magnet: Any) -> Named:
     return Named("sweep_magnet", swept)
 
 
-@chessboard_sweep.check("does not grow")
+@chessboard_sweep.check("program size")
 def _(sweep_magnet: Any) -> None:
     inputs = {f"{n * n} sites": (2.0, _spins(n), _noise(1, n)[0]) for n in (2, 4)}
     does_not_grow(_sweeping(sweep_magnet), inputs)
@@ -231,7 +231,7 @@ def _(run_magnet: Any) -> None:
         expect(jitted, start, noise, skipped, equals=(spins, np.mean(readings[skipped:])))
 
 
-@warm_up.check("does not grow")
+@warm_up.check("program size")
 def _(run_magnet: Any) -> None:
     inputs = {f"{n} sweeps": (_spins(4), _noise(n, 4), 1) for n in (4, 12)}
     does_not_grow(_running(run_magnet), inputs)
@@ -279,7 +279,7 @@ def _(run_magnet_tf: Any) -> None:
     )
 
 
-@magnet_port.check("does not grow")
+@magnet_port.check("program size")
 def _(run_magnet_tf: Any) -> None:
     require(tf_program.is_tf_function(run_magnet_tf), "`run_magnet_tf` is not a `tf.function`")
     sizes = [(4, 5), (6, 9)]
