@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from typing import Any
 
 import typer
 
@@ -86,7 +87,8 @@ def _kernel() -> str:
     remedy = f"Run: {sys.executable} -m ipykernel install --sys-prefix"
     try:
         with run_kernel(kernel_name="python3", stderr=subprocess.DEVNULL) as kernel:
-            reply = kernel.execute_interactive("import jitlings", output_hook=len, timeout=60)
+            client: Any = kernel
+            reply = client.execute_interactive("import jitlings", output_hook=len, timeout=60)
     except Exception as error:
         raise Fault(f"The kernel python3 does not start: {error}", remedy) from None
     if reply["content"]["status"] != "ok":

@@ -36,7 +36,8 @@ def start(
     """Copy the course to a working folder and open it. Arguments after -- go to JupyterLab."""
     for_lab = list(context.args)
     if folder and folder.startswith("-"):  # No DIR was given, and this is the first after --.
-        folder, for_lab = None, [folder, *for_lab]
+        for_lab.insert(0, folder)
+        folder = None
     target = (Path(folder).expanduser() if folder else _usual_folder()).resolve()
     added = fill(target, solutions)
     news = f"{len(added)} notebooks copied" if added else "your work is as you left it"
