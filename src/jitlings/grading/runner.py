@@ -12,14 +12,14 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict
-from functools import cache
 from typing import Any, NoReturn, TextIO
 
 import psutil
 
 import jitlings
+from jitlings.diagnosis.catalogue import catalogue
 from jitlings.errors import JitlingsError
-from jitlings.exercises import find
+from jitlings.exercises import all_exercises, find
 from jitlings.grading.answers import Answer
 from jitlings.grading.feedback import summary
 from jitlings.grading.loading import Inert, load_and_judge
@@ -56,14 +56,12 @@ def prctl(option: int, value: int) -> None:
 
 
 def preload(frameworks: Iterable[str]) -> None:
+    """Import what every file would otherwise import for itself."""
+    all_exercises()
+    catalogue()
     for framework in frameworks:
-        _import(framework)
-
-
-@cache
-def _import(name: str) -> None:
-    with suppress(ImportError):  # The check that needs it will say so.
-        importlib.import_module(name)
+        with suppress(ImportError):  # The check that needs it will say so.
+            importlib.import_module(framework)
 
 
 def run(job: dict[str, Any], replies: TextIO) -> NoReturn:

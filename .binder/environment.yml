@@ -1,0 +1,7 @@
+name: jitlings
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip

@@ -1,0 +1,96 @@
+"""Handing out, handing in, and Gradescope."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pytest
+from classroom.work import RIGHT, table, write, zipped
+
+from jitlings.exercises import in_chapter
+
+
+def unpack(archive, folder):
+    with zipfile.ZipFile(archive) as opened:
+        for entry in opened.infolist():
+            os.chmod(opened.extract(entry, folder), entry.external_attr >> 16)
+    return folder
+
+
+@pytest.fixture
+def course(cli, home):
+    assert cli("handout", "--chapter", "03_concretization")[0] == 0
+    return unpack("handout.zip", home) / "jitlings-course"
+
+
+def test_a_handout_has_its_chapters_and_no_solutions_or_dead_links(course):
+    assert sorted(os.listdir(course / "exercises")) == [
+        "00_start_here.ipynb",
+        "03_concretization.ipynb",
+    ]
+    assert not list(course.glob("solutions")) + list(course.glob("notebooks/04*"))
+    links = []
+    for path in course.glob("*/*.ipynb"):
+        nbformat.validate(nbformat.read(path, 4))
+        found = re.findall(r'(?:\]\(|href=\\")([\w./]+\.(?:ipynb|md))', path.read_text("utf-8"))
+        links += [path.parent / link for link in found]
+    assert links
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_the_handouts_wheel_runs_and_has_no_solutions(course, home):
+    (wheel,) = course.glob("*.whl")
+    assert wheel.name in (course / "README.txt").read_text()
+    site = unpack(wheel, home / "site")
+    command = [sys.executable, "-m", "jitlings", "start", "fresh", "--no-launch"]
+    subprocess.run(command, env={**os.environ, "PYTHONPATH": str(site)}, check=True)
+    assert not list(site.rglob("solutions")) + list(home.glob("fresh/solutions"))
+    assert len(os.listdir(home / "fresh/exercises")) == 2
+
+
+def test_what_pack_makes_is_graded_however_it_arrives(cli, course, home):
+    assert "has been changed" in cli("pack", "Ada King")[2]
+    answers = course / "exercises/00_start_here.ipynb"
+    answers.write_text(answers.read_text().replace("return min(", "return jnp.minimum("))
+    assert "03_concretization" not in cli("pack", "Ada King")[1]
+    packed = Path("Ada King.zip").read_bytes()
+    download = {"kingada_1_22_Ada King.zip": packed, "Bo_3_assignsubmission_file/x.zip": packed}
+    write(home, {"in/renamed.zip": packed, "in/download.zip": zipped(download)})
+    for source, students in [("Ada King.zip", ["Ada King"]), ("in", ["Bo", "kingada", "renamed"])]:
+        cli("grade", source, "--out", "out", "--jobs", 1)
+        totals = {name: row["total"] for name, row in table(home / "out/gradebook.csv").items()}
+        assert totals == dict.fromkeys(students, "1")
+
+
+def test_pack_refuses_what_would_lose_work(cli, course):
+    answers = course / "exercises/00_start_here.ipynb"
+    assert "must end in .zip" in cli("pack", "Ada", "--chapter", answers.stem, "--out", answers)[2]
+    assert "no notebook for" in cli("pack", "Ada", "--chapter", "04_branches")[2]
+    answers.write_text("{")
+    assert "not valid JSON" in cli("pack", "Ada")[2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Gradescope runs bash.")
+def test_the_gradescope_autograder(cli, home):
+    cli("gradescope", "--chapter", "00_start_here", "--chapter", "03_concretization")
+    source = unpack("autograder.zip", home / "autograder/source")
+    subprocess.run(["bash", "-n", source / "setup.sh"], check=True)
+    assert "tensorflow" not in (source / "requirements.txt").read_text()
+    crash = "import os\ndef piecewise(z, *thresholds, **named):\n    os._exit(1)"
+    write(source.parent, {"submission/mine.py": f"{crash}\n{RIGHT}", "submission/x.ipynb": ""})
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    subprocess.run([source / "run_autograder"], env={"PATH": path}, check=True)
+    results = json.loads((source.parent / "results/results.json").read_text())
+    tests = {test.pop("name"): test for test in results["tests"]}
+    assert list(tests) == ["first-repair", *(e.id for e in in_chapter("03_concretization"))]
+    assert [(t["score"], t["max_score"], t["status"]) for t in tests.values()] == [
+        (1, 1, "passed"),
+        *[(0, 1, "failed")] * (len(tests) - 1),
+    ]
+    assert "ended the process" in tests["piecewise"]["output"]
+    assert "x.ipynb is not a notebook" in results["output"]

@@ -1,0 +1,53 @@
+"""Small submissions for the tests."""
+
+import csv
+import io
+import json
+import time
+import zipfile
+
+import psutil
+
+RIGHT = "import jax.numpy as jnp\n\ndef cap_speed(v, limit):\n    return jnp.minimum(v, limit)\n"
+WRONG = "def cap_speed(v, limit):\n    return v if v < limit else limit\n"
+ENDLESS = "def cap_speed(v, limit):\n    while True:\n        pass\n"
+
+
+def notebook(*sources, outputs=(), **metadata):
+    cells = [{"cell_type": "code", "source": s, "outputs": list(outputs)} for s in sources]
+    return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4})
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def wait_for(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.05)
+    return found
