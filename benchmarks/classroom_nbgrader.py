@@ -72,6 +72,7 @@ def main():
     )
     options = parser.parse_args()
     tools, students = options.environment.resolve() / "bin", options.students
+    os.environ["PATH"] = f"{tools}{os.pathsep}{os.environ['PATH']}"  # nbgrader calls alembic.
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with tempfile.TemporaryDirectory() as scratch:

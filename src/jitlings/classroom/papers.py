@@ -128,9 +128,11 @@ class Pile:
                 raise JitlingsError(f"{name} is the lesson. The answers go in exercises/.")
             exercises, found = tuple(exercises_in(work, name)), Answers(work.cells)
             answers = {e.id: found.answer(e) for e in exercises if not found.undefined(e)}
-        except (JitlingsError, RecursionError) as error:
-            too_deep = isinstance(error, RecursionError)
-            self.notes.append(f"{name} nests too deeply to be read." if too_deep else str(error))
+        except OSError:
+            raise  # A full disk is no fault of the student's.
+        except Exception as error:  # Whatever one file does to the parser, the class goes on.
+            odd = f"{name} cannot be read as Python ({type(error).__name__})."
+            self.notes.append(str(error) if isinstance(error, JitlingsError) else odd)
             self.chapters.update(chapter for chapter in chapters() if chapter in name)
             return
         if copy.suffix == ".py":  # Any answer may import it.
