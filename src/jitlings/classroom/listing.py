@@ -56,7 +56,7 @@ def on_disk(path: Path, above: tuple[str, ...] = ()) -> File:
     if not os.path.isfile(path):  # Opening a pipe would wait for ever.
         return File(parts, open=partial(_refuse, "it is a broken link, or no ordinary file"))
     status = path.stat()
-    return File(parts, status.st_size, status.st_mtime, partial(open, path, "rb"))
+    return File(parts, status.st_size, status.st_mtime, lambda: path.open("rb"))
 
 
 def in_folder(

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +62,7 @@ def grade_class(
 
         def mark(submission: Submission, sandbox: Sandbox) -> tuple[tuple[str, ...], bool]:
             before = store.load(submission.student)
-            sheet = marker.mark(submission, sandbox, before and before.marks, store.save)
+            sheet = marker.mark(submission, sandbox, before.marks if before else {}, store.save)
             if note := attendance.notes.get(submission.student):
                 sheet = replace(sheet, notes=(*sheet.notes, note))
             if sheet != before:
@@ -113,7 +112,7 @@ def _pool(size: int, timeout: float) -> Iterator[Callable[..., Future[Any]]]:
             idle.put(stack.enter_context(Sandbox(timeout)))
         # On Ctrl-C: drop what waits, close the sandboxes to stop what runs, then join the threads.
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
-        yield partial(pool.submit, run)
+        yield lambda task, item: pool.submit(run, task, item)
 
 
 def _is_ours(out: Path, roster: Path | None) -> Callable[[Path], bool]:

@@ -88,7 +88,9 @@ def run(job: dict[str, Any], replies: TextIO) -> NoReturn:
 
 
 def _statement(fields: dict[str, Any]) -> Statement:
-    sets = {name: frozenset(value) for name, value in fields.items() if isinstance(value, list)}
+    sets: Any = {
+        name: frozenset(value) for name, value in fields.items() if isinstance(value, list)
+    }
     return Statement(**fields | sets)
 
 
