@@ -41,9 +41,9 @@ def usual_settings(frameworks: Collection[str]) -> Iterator[None]:
 
 @contextmanager
 def no_warnings() -> Iterator[None]:
-    """Silence Python's warnings, and those that TensorFlow logs."""
+    """Silence Python's warnings, and all that TensorFlow logs."""
     before = logging.root.manager.disable
-    logging.disable(logging.WARNING)
+    logging.disable(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
