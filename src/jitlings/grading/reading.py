@@ -48,7 +48,7 @@ def _decode(data: bytes) -> str:
         return data.decode("utf-16", errors="replace")
     try:
         return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
-    except (SyntaxError, UnicodeDecodeError):
+    except (SyntaxError, LookupError, UnicodeError):
         return data.decode("cp1252", errors="replace")  # What older Windows editors save.
 
 
