@@ -87,13 +87,13 @@ def _(sound_level: Any) -> None:
 def _(sound_level: Any) -> None:
     jitted = jit(sound_level)
     for clip in _CLIPS:
-        expect(jitted, np.float32(clip), equals=_level_and_slopes(clip)[0])
+        expect(jitted, _array(clip), equals=_level_and_slopes(clip)[0])
 
 
 @level.check("under grad")
 def _(sound_level: Any) -> None:
     clip = _CLIPS[0]
-    expect(jit(grad(sound_level)), np.float32(clip), equals=_level_and_slopes(clip)[1], rtol=1e-4)
+    expect(jit(grad(sound_level)), _array(clip), equals=_level_and_slopes(clip)[1], rtol=1e-4)
 
 
 curve = Exercise(
