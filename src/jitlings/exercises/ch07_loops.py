@@ -41,7 +41,12 @@ def _(peak_meter: Any) -> None:
     jitted = jit(peak_meter)
     for samples in [[0.25, -8.0, 1.0, 0.0, 3.0, -0.5], [0.0, 0.0, 4.0, 3.9, 0.0, -9.0], [-2.0]]:
         for decay in [0.5, 0.9, 0.0, 1.0]:
-            expect(jitted, np.float32(samples), decay, equals=_needle_positions(samples, decay))
+            expect(
+                jitted,
+                np.array(samples, "float32"),
+                decay,
+                equals=_needle_positions(samples, decay),
+            )
 
 
 @peak_meter.check("program size")
@@ -128,7 +133,7 @@ def _(hailstone: Any) -> None:
 @hailstone.check("under vmap")
 def _(hailstone: Any) -> None:
     flights = tuple(np.transpose([_flight(start) for start in _STARTS]))
-    expect(jit(vmap(hailstone)), np.int32(_STARTS), equals=flights)
+    expect(jit(vmap(hailstone)), np.array(_STARTS, "int32"), equals=flights)
 
 
 loan_interest = Exercise(
@@ -244,4 +249,4 @@ def _(orbit_angle: Any) -> None:
 def _(orbit_angle: Any) -> None:
     gradients = jit(vmap(grad(orbit_angle, argnums=(0, 1))))
     wanted = tuple(np.transpose([_solved(*orbit)[1:] for orbit in _ORBITS]))
-    expect(gradients, *np.float32(_ORBITS).T, equals=wanted, rtol=0.01, atol=0.002)
+    expect(gradients, *np.array(_ORBITS, "float32").T, equals=wanted, rtol=0.01, atol=0.002)

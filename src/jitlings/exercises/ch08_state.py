@@ -21,7 +21,7 @@ from jitlings.lazy import jax, np
 
 def _keys(count: int) -> Any:
     """An array of fixed keys. Splitting one would cost a compilation."""
-    bits = np.random.default_rng(0).integers(2**32, size=(count, 2), dtype="uint32")
+    bits: Any = np.random.default_rng(0).integers(2**32, size=(count, 2), dtype="uint32")
     return jax.random.wrap_key_data(bits, impl="threefry2x32")
 
 
@@ -45,7 +45,7 @@ def _(late_fees: Any) -> None:
     jitted = jit(late_fees)
     for overdue, fee in [([2, 2, 1], 0.5), ([0, 3, 0], 0.1), ([1, 0, 0, 4, 2, 1, 1], 1.25)]:
         owed = accumulate(day * fee * books for day, books in enumerate(overdue, start=1))
-        expect(jitted, np.int32(overdue), fee, equals=list(owed))
+        expect(jitted, np.array(overdue, "int32"), fee, equals=list(owed))
 
 
 @late_fees.check("program size")
@@ -78,10 +78,10 @@ def _quoted(rate: float, fee: float) -> list[float]:
 
 def _quotes(kiosk: Any, *changes: tuple[str, float]) -> tuple[Any, ...]:
     """A quote, and another after each change."""
-    quotes = [kiosk.quote(np.float32(_AMOUNTS))]
+    quotes = [kiosk.quote(np.array(_AMOUNTS, "float32"))]
     for name, value in changes:
         setattr(kiosk, name, value)
-        quotes.append(kiosk.quote(np.float32(_AMOUNTS)))
+        quotes.append(kiosk.quote(np.array(_AMOUNTS, "float32")))
     return tuple(quotes)
 
 
@@ -107,7 +107,7 @@ def _(Kiosk: Any) -> None:
 def _(Kiosk: Any) -> None:
     kiosk = Kiosk(1.5, 2.0)
     quote = Named("kiosk.quote", lambda amounts: kiosk.quote(amounts))
-    is_one_jitted_call(quote, np.float32(_AMOUNTS))
+    is_one_jitted_call(quote, np.array(_AMOUNTS, "float32"))
 
 
 @exchange_rate.check("compiles once")
@@ -245,7 +245,12 @@ def _expect_steps(fit_step: Any) -> None:
         misses = [slope * a - b for a, b in zip(x, y, strict=True)]
         gradient = sum(2 * miss * a for miss, a in zip(misses, x, strict=True)) / len(x)
         wanted = slope - 0.1 * gradient, max(map(abs, misses))
-        expect(fit_step, slope, *jax.device_put((np.float32(x), np.float32(y))), equals=wanted)
+        expect(
+            fit_step,
+            slope,
+            *jax.device_put((np.array(x, "float32"), np.array(y, "float32"))),
+            equals=wanted,
+        )
 
 
 @worst_miss.check("called directly")

@@ -20,7 +20,7 @@ _STAGES = Section("11_capstone", "The five stages")
 
 
 def _spins(side: int) -> Any:
-    return np.random.default_rng(side).choice(np.float32([-1, 1]), (side, side))
+    return np.random.default_rng(side).choice(np.array([-1, 1], "float32"), (side, side))
 
 
 def _noise(sweeps: int, side: int) -> Any:
@@ -77,13 +77,16 @@ def _(Magnet: Any) -> None:
         f"the leaves of Magnet(2.5, spins) have shapes {shapes}; "
         "there should be one for the temperature and one for the spins",
     )
-    cold, hot = (jax.tree.structure(Magnet(heat, _spins(4))) for heat in (1.5, 3.0))
-    require(cold == hot, "the static data differs with the temperature, so each would be compiled")
+    kinds: list[Any] = [jax.tree.structure(Magnet(heat, _spins(4))) for heat in (1.5, 3.0)]
+    require(
+        kinds[0] == kinds[1],
+        "the static data differs with the temperature, so each would be compiled",
+    )
 
 
 @magnet_pytree.check("under vmap")
 def _(Magnet: Any) -> None:
-    temperatures, lattices = np.float32([1.5, 3.0]), np.stack([_spins(6), -_spins(6).T])
+    temperatures, lattices = np.array([1.5, 3.0], "float32"), np.stack([_spins(6), -_spins(6).T])
     expect_run(
         "vmap both methods over a Magnet that holds two temperatures and two lattices",
         lambda: _fields(jit(vmap(_use))(Magnet(temperatures, lattices), lattices > 0)),
@@ -120,13 +123,13 @@ def _(flip_chance: Any) -> None:
     jitted = jit(flip_chance)
     for temperature in _TEMPERATURES:
         expect(jitted, 4.0, temperature, equals=plain_chance(4.0, temperature))
-        expect(jitted, np.float32(_COSTS), temperature, equals=_chances(temperature))
+        expect(jitted, np.array(_COSTS, "float32"), temperature, equals=_chances(temperature))
 
 
 @flip_chance.check("under vmap")
 def _(flip_chance: Any) -> None:
     mapped, wanted = jit(vmap(flip_chance, in_axes=(None, 0))), [*map(_chances, _TEMPERATURES)]
-    expect(mapped, np.float32(_COSTS), np.float32(_TEMPERATURES), equals=wanted)
+    expect(mapped, np.array(_COSTS, "float32"), np.array(_TEMPERATURES, "float32"), equals=wanted)
 
 
 class _Magnet(NamedTuple):
