@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 from jitlings.chapters import Section
 from jitlings.diagnosis.catalogue import Cause, catalogue
@@ -10,28 +11,34 @@ from jitlings.exercises import all_exercises
 
 _OPENING = """# Error index
 
-Search this page for a few words of your error. If nothing was raised, start from the
-[symptoms](#No-error-and-something-is-wrong). [Every pitfall](#Every-pitfall) in the course is
-listed at the end. To have the matching done for you, paste the error into `jitlings.explain`,
-or give the code itself to `jitlings.diagnose`."""
+**If you have an error,** search this page (Ctrl+F) for three or four words of it. Leave out your
+own names, shapes and types: here `...` stands for a part that varies. Or run `import jitlings`,
+and paste the whole error into a new cell under a first line `%%explain`.
+
+**If nothing was raised,** start from the [symptoms](#No-error-and-something-is-wrong), or run the
+code in a cell under `%%diagnose`.
+
+[Every pitfall](#Every-pitfall) that the course shows is listed at the end."""
+_FRAMEWORKS = {"jax": "JAX", "tensorflow": "TensorFlow"}
 
 
 def error_index() -> Iterator[str]:
     """The Markdown of each cell."""
     causes = sorted(catalogue().values(), key=lambda cause: (cause.lesson.chapter, cause.title))
     yield _OPENING
-    messages = [
-        (_code(text) + (" (older releases)" if text in cause.older_messages else ""), _leads(cause))
+    yield "## Causes\n\nThe examples use `jax`, `jnp`, `np` and `tf`, imported in the usual way."
+    for cause in causes:
+        yield f"### {cause.title}\n\n{cause.summary}\n\n{_leads(cause)}"
+        # JupyterLab's search shows the source of the cell that matches, so these get their own.
+        yield "\n\n".join(_signs(cause))
+        for framework, code in cause.fixes.items():
+            yield f"Done right, in {_FRAMEWORKS[framework]}:\n\n```python\n{code}\n```"
+    symptoms = [
+        (symptom, f"[{cause.title}](#{quote(cause.title.replace(' ', '-'))})")
         for cause in causes
-        for text in cause.messages
+        for symptom in cause.symptoms
     ]
-    yield "## Error messages\n\nIn a message, `...` stands for a part that varies.\n\n" + _table(
-        ("The message", "The cause, and where to go"), sorted(messages)
-    )
-    symptoms = [(symptom, _leads(cause)) for cause in causes for symptom in cause.symptoms]
-    yield "## No error and something is wrong\n\n" + _table(
-        ("What you see", "The cause, and where to go"), symptoms
-    )
+    yield "## No error and something is wrong\n\n" + _table(("What you see", "The cause"), symptoms)
 
 
 def pitfalls(root: Path) -> Iterator[tuple[int, str, Section]]:
@@ -50,6 +57,17 @@ def pitfall_list(root: Path) -> Iterator[str]:
     yield "## Every pitfall\n\n" + _table(("", "What goes wrong", "Shown running in"), rows)
 
 
+def _signs(cause: Cause) -> Iterator[str]:
+    current = [text for text in cause.messages if text not in cause.older_messages]
+    for label, lines in [
+        ("The message", [*map(_code, current)]),
+        ("In older releases", [*map(_code, cause.older_messages)]),
+        ("What you may notice", [*cause.symptoms]),
+    ]:
+        if lines:
+            yield f"{label}:\n\n" + "\n".join(f"- {line}" for line in lines)
+
+
 def _leads(cause: Cause) -> str:
     # An exercise whose starter has this very fault is the best practice.
     exercises = sorted(
@@ -58,7 +76,7 @@ def _leads(cause: Cause) -> str:
     )
     links = [f"[{e.id}](../exercises/{e.chapter}.ipynb#{e.id})" for e in exercises[:2]]
     practise = f" Practise with {' or '.join(links)}." if links else ""
-    return f"**{cause.title}.** Read {_link(cause.lesson)}.{practise}"
+    return f"Read {_link(cause.lesson)}.{practise} Reports call this `{cause.id}`."
 
 
 def _link(section: Section) -> str:
