@@ -70,3 +70,20 @@ def run_magnet_tf(temperature, spins, noise, warm_up):
         if number >= warm_up:
             total, count = total + abs(tf.reduce_mean(spins)), count + 1.0
     return spins, total / count
+
+
+# %% wrong: a free flip at zero temperature has a chance of NaN
+import numpy as np
+import tensorflow as tf
+
+
+@tf.function
+def run_magnet_tf(temperature, spins, noise, warm_up):
+    colours, total = np.indices(spins.shape).sum(axis=0) % 2, 0.0
+    for number in tf.range(len(noise)):
+        for colour in (0, 1):
+            cost = 2 * spins * sum(tf.roll(spins, by, axis) for by in (1, -1) for axis in (0, 1))
+            willing = noise[number] < tf.exp(-cost / temperature)
+            spins = tf.where(willing & (colours == colour), -spins, spins)
+        total += tf.where(number >= warm_up, abs(tf.reduce_mean(spins)), 0.0)
+    return spins, total / tf.cast(len(noise) - warm_up, tf.float32)

@@ -40,7 +40,7 @@ late_fees = Exercise(
 )
 
 
-@late_fees.check("right fees under jit", cause="effect-runs-once")
+@late_fees.check("right fees under jit")
 def _(late_fees: Any) -> None:
     jitted = jit(late_fees)
     for overdue, fee in [([2, 2, 1], 0.5), ([0, 3, 0], 0.1), ([1, 0, 0, 4, 2, 1, 1], 1.25)]:
@@ -146,7 +146,7 @@ def _(dropout: Any) -> None:
     first, second, again = (call(jitted, key, _signals(), 0.5) for key in (one, other, one))
     if np.array_equal(first, second):
         raise Failure(
-            "two different keys drop the same elements",
+            "two different keys drop the same elements, so the result does not depend on `key`",
             "jit(dropout)(key, signals, 0.5) with one key and then another",
             replay=lambda: [jitted(key, _signals(), 0.5) for key in (one, other)],
         )
@@ -160,17 +160,17 @@ def _(dropout: Any) -> None:
         result = np.asarray(call(jitted, key, signals, rate))
         require(result.shape == signals.shape, "the result should have the shape of `signals`")
         dropped = result == 0
+        for lines in (dropped, dropped.T):
+            require(
+                not rate or len(np.unique(lines, axis=0)) > len(lines) / 2,
+                "whole rows or columns share their luck; each element needs a draw of its own",
+            )
         share = dropped.mean()  # Its standard deviation is under 0.006.
         require(abs(share - rate) <= 0.03 * bool(rate), f"at rate {rate} it drops {share:.0%}")
         require(
             np.allclose(result[~dropped], signals[~dropped] / (1 - rate), rtol=1e-4),
             f"at rate {rate}, the elements that are kept are not divided by `1 - rate`",
         )
-        for lines in (dropped, dropped.T):
-            require(
-                not rate or len(np.unique(lines, axis=0)) > len(lines) / 2,
-                "whole rows or columns share their luck; each element needs a draw of its own",
-            )
 
 
 random_walk = Exercise(

@@ -4,6 +4,7 @@ from jitlings.chapters import Section
 from jitlings.exercises import Exercise
 from jitlings.exercises.ising import plain_chance, plain_cost, plain_run
 from jitlings.exercises.kit import (
+    Failure,
     Named,
     does_not_grow,
     expect,
@@ -13,6 +14,7 @@ from jitlings.exercises.kit import (
     uses_graphs,
     vmap,
 )
+from jitlings.exercises.values import brief
 from jitlings.lazy import jax, jnp, np, tf
 from jitlings.probes import tf_program
 
@@ -26,6 +28,15 @@ def _spins(side: int) -> Any:
 def _noise(sweeps: int, side: int) -> Any:
     """Noise that includes zeros, which are not less than a chance of zero."""
     return np.float32(np.random.default_rng(sweeps).integers(16, size=(sweeps, side, side)) / 16)
+
+
+def _expect_as(story: str, fn: Named, *args: Any, equals: Any) -> None:
+    """`expect`, for a wrapper whose arguments are not the answer's. `story` tells the real call."""
+    try:
+        expect(fn, *args, equals=equals)
+    except Failure as failure:
+        failure.call = story
+        raise
 
 
 def _costs(spins: Any) -> Any:
@@ -190,7 +201,8 @@ def _(sweep_magnet: Any) -> None:
     for temperature, noise in zip([2.3, 5.0, 0.0] * 3, _noise(9, 4), strict=True):
         for start in (spins, np.ones_like(spins)):
             wanted, _ = plain_run(temperature, start, noise[None], 0)
-            expect(jitted, temperature, start, noise, equals=(temperature, wanted))
+            story = f"sweep_magnet(Magnet({temperature}, {brief(start)}), {brief(noise)}, chance)"
+            _expect_as(story, jitted, temperature, start, noise, equals=(temperature, wanted))
 
 
 warm_up = Exercise(
@@ -231,7 +243,12 @@ def _(run_magnet: Any) -> None:
         spins = np.where(draws < 0.3, -spins.T, spins.T)
         readings.append(abs(spins.mean()))
     for skipped in (2, 0, 8):
-        expect(jitted, start, noise, skipped, equals=(spins, np.mean(readings[skipped:])))
+        story = (
+            f"run_magnet under jit, with warm_up = {skipped} and {len(noise)} sweeps "
+            f"whose readings are {brief(np.array(readings))}"
+        )
+        wanted = spins, np.mean(readings[skipped:])
+        _expect_as(story, jitted, start, noise, skipped, equals=wanted)
 
 
 @warm_up.check("program size")
@@ -268,7 +285,8 @@ def _tensors(temperature: float, side: int, sweeps: int, skipped: int) -> tuple[
 
 @magnet_port.check("the same spins as plain Python")
 def _(run_magnet_tf: Any) -> None:
-    for side, sweeps, runs in [(4, 5, _RUNS), (6, 9, [(3.0, 3)])]:
+    # The last run meets flips that cost nothing at a temperature of 0.
+    for side, sweeps, runs in [(4, 5, _RUNS), (6, 9, [(3.0, 3), (0.0, 0)])]:
         for temperature, skipped in runs:
             wanted = plain_run(temperature, _spins(side), _noise(sweeps, side), skipped)
             expect(run_magnet_tf, *_tensors(temperature, side, sweeps, skipped), equals=wanted)
