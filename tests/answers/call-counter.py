@@ -93,3 +93,15 @@ class Scaler:
     def __call__(self, x):
         self.calls += 1
         return x * self.calls
+
+
+# %% wrong: a half-precision count, which stops at 2048
+import tensorflow as tf
+
+
+class Scaler:
+    def __init__(self):
+        self.calls = tf.Variable(0.0, dtype=tf.float16)
+
+    def __call__(self, x):
+        return x * tf.cast(self.calls.assign_add(1), tf.float32)

@@ -82,3 +82,23 @@ class Calibration:
     @classmethod
     def tree_unflatten(cls, knots, children):
         return cls(np.linspace(*knots), *children)
+
+
+# %% wrong: rebuilds the knots with jnp, so a curve cannot leave jit
+import jax
+import jax.numpy as jnp
+
+
+class Calibration:
+    def __init__(self, knots, values):
+        self.knots, self.values = knots, values
+
+    def at(self, x):
+        return jnp.interp(x, self.knots, self.values)
+
+
+jax.tree_util.register_pytree_node(
+    Calibration,
+    lambda curve: ((curve.values,), tuple(curve.knots.tolist())),
+    lambda knots, children: Calibration(jnp.array(knots), *children),
+)

@@ -40,3 +40,13 @@ import jax.numpy as jnp
 def pension_worth(rate, years):
     k = jnp.arange(1, 50)
     return jnp.where(k <= years, 1 / (1 + rate) ** k, 0.0).sum()
+
+
+# %% wrong: the textbook formula, mended at a rate of 0 but not near it
+import jax.numpy as jnp
+
+
+def pension_worth(rate, years):
+    safe = jnp.where(rate == 0, 1.0, rate)
+    tangent = years - rate * years * (years + 1) / 2
+    return jnp.where(rate == 0, tangent, (1 - (1 + safe) ** -years) / safe)

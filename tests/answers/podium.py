@@ -69,3 +69,21 @@ class Podium:
         self.times = tf.concat([self.times, [time]], 0)
         place = tf.math.count_nonzero(self.times <= time)
         return place if place <= self.places else 0 * place
+
+
+# %% wrong: remembers only the last hundred riders
+import tensorflow as tf
+
+
+class Podium:
+    def __init__(self, places):
+        self.places = places
+        self.times, self.riders = tf.Variable(tf.fill([100], float("inf"))), tf.Variable(0)
+
+    def reset(self):
+        self.times.assign(tf.fill([100], float("inf")))
+
+    def finish(self, time):
+        self.times[self.riders.assign_add(1) % 100].assign(time)
+        place = tf.math.count_nonzero(self.times <= time)
+        return place if place <= self.places else tf.zeros_like(place)

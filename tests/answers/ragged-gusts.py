@@ -45,3 +45,13 @@ def gustiness(speeds):
 # %% wrong: plain NumPy
 def gustiness(speeds):
     return speeds.max() - speeds.mean()
+
+
+# %% wrong: NumPy takes the maximum and the mean, and only the subtraction is jitted
+import jax
+
+subtract = jax.jit(lambda a, b: a - b)
+
+
+def gustiness(speeds):
+    return float(subtract(speeds.max(), speeds.mean()))

@@ -50,3 +50,15 @@ def time_one_call(fn, x, clock):
     start = clock()
     fn(x).block_until_ready()
     return clock() - start
+
+
+# %% right: asks until every array is ready
+import jax
+
+
+def time_one_call(fn, x, clock):
+    start = clock()
+    arrays = jax.tree.leaves(fn(x))
+    while not all(array.is_ready() for array in arrays):
+        pass
+    return clock() - start

@@ -66,3 +66,23 @@ class Thermometer:
     def show(self, celsius):
         reading = celsius + self.offset
         return 1.8 * reading + 32 if self.unit == "F" else reading
+
+
+# %% right: the unit is a string that is a pytree without leaves
+from collections import namedtuple
+
+import jax
+
+
+@jax.tree_util.register_static
+class Unit(str):
+    pass
+
+
+class Thermometer(namedtuple("Thermometer", "offset unit")):
+    def __new__(cls, offset, unit):
+        return super().__new__(cls, offset, Unit(unit))
+
+    def show(self, celsius):
+        reading = celsius + self.offset
+        return 1.8 * reading + 32 if self.unit == "F" else reading

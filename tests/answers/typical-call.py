@@ -53,3 +53,18 @@ import timeit
 def typical_seconds(fn, x, repeats, clock):
     fn(x).block_until_ready()
     return timeit.timeit(lambda: fn(x).block_until_ready(), timer=clock, number=repeats) / repeats
+
+
+# %% right: compiles ahead of time
+import statistics
+
+import jax
+
+
+def typical_seconds(fn, x, repeats, clock):
+    compiled, times = fn.lower(x).compile(), []
+    for _ in range(repeats):
+        start = clock()
+        jax.block_until_ready(compiled(x))
+        times.append(clock() - start)
+    return statistics.median(times)

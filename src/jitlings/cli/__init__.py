@@ -21,8 +21,8 @@ app.command("list", rich_help_panel=_LEARN)(learn.list_exercises)
 for command in (learn.check, learn.hint, learn.reset, explain.explain, bench.bench, doctor.doctor):
     app.command(rich_help_panel=_LEARN)(command)
 app.command(rich_help_panel=_LEARN)(teach.pack)
-for command in (teach.handout, teach.grade, teach.gradescope):
-    app.command(rich_help_panel="Teaching")(command)
+for teaching in (teach.handout, teach.grade, teach.gradescope):
+    app.command(rich_help_panel="Teaching")(teaching)
 app.command(rich_help_panel=_AUTHOR)(author.build)
 app.command(rich_help_panel=_AUTHOR)(author.site)
 

@@ -64,6 +64,7 @@ def _(ring_up: Any) -> None:
 @receipts.check("an entry for every call", cause="effect-runs-once")
 def _(ring_up: Any, till_roll: Any) -> None:
     def new_entries() -> tuple[Any, ...]:
+        jax.clear_caches()  # Or the baskets of the last check would leave nothing to trace.
         jax.effects_barrier()
         before = len(till_roll)
         for prices in _BASKETS:
@@ -115,7 +116,8 @@ def _(develop: Any) -> None:
 @darkroom.check("jitted")
 def _(develop: Any) -> None:
     for negative in [False, True]:
-        one_setting = Named("develop", lambda photo, flag=negative: develop(photo, flag, 0.5))
+        label = f"(lambda photo: develop(photo, {negative}, 0.5))"
+        one_setting = Named(label, lambda photo, flag=negative: develop(photo, flag, 0.5))
         is_one_jitted_call(one_setting, np.array(_PHOTO, "float32"))
 
 
@@ -171,7 +173,8 @@ def _(pocket_jit: Any) -> None:
     for story, (cases, needed) in stories.items():
         calls = [(np.full(size, float(i)), setting) for i, (size, setting) in enumerate(cases)]
         if (runs := _runs_of_fn(pocket_jit, calls)) > needed:
-            raise Failure("`fn` runs too often", story, f"{needed}", f"{runs}", "retracing")
+            expected, actual = f"{needed} in all", f"{runs} runs"
+            raise Failure("`fn` runs too often", story, expected, actual, "retracing")
 
 
 @toy_cache_key.check("right for a new setting")

@@ -24,7 +24,12 @@ from jitlings.lazy import jax, np
 
 def _method(name: str) -> Named:
     """A method as a function of its object, so that the object is a traced argument."""
-    return Named(name, lambda self, x: getattr(self, name)(x))
+
+    def method(self: Any, x: Any) -> Any:
+        return getattr(self, name)(x)
+
+    method.__name__ = method.__qualname__ = name  # JAX's messages quote it.
+    return Named(name, method)
 
 
 def _reading(fn: Named, attributes: str, read: Callable[[Any], Any]) -> Named:
@@ -90,7 +95,7 @@ thermometer_unit = Exercise(
     causes=("non-array-leaf",),
     hints=(
         'Look at `jax.tree.leaves(Thermometer(0.5, "F"))`. Can a tracer stand in for each?',
-        "The unit belongs in the treedef. A `NamedTuple` has no way to put it there.",
+        "The unit belongs in the treedef. A `NamedTuple` makes every field a child.",
         'Use a registered dataclass, with `unit: str = field(metadata={"static": True})`.',
     ),
 )
@@ -107,7 +112,7 @@ def _(Thermometer: Any) -> None:
 @thermometer_unit.check("comes back from jit")
 def _(Thermometer: Any) -> None:
     same = jit(Named("lambda t: t", lambda thermometer: thermometer))
-    returned = _reading(same, "offset and unit", lambda t: (t.offset, t.unit))
+    returned = _reading(same, "offset and unit", lambda t: (t.offset, str(t.unit)))
     for unit in "CF":
         expect(returned, Thermometer(0.5, unit), equals=(0.5, unit))
 
@@ -162,6 +167,8 @@ def _(Plant: Any, Controller: Any) -> None:
         for u in [10.0, -3.0]:
             expect(_method("step"), controller.plant, u, equals=gain * u + bias)
             expect(_method("respond"), controller, u, equals=gain * u + bias + offset)
+    both = np.array([10.0, -3.0], "float32")
+    expect(_method("respond"), Controller(Plant(5.0, 2.0), 3.0), both, equals=2 * both + 5 + 3)
 
 
 @nested_pytree.check("the round trip", cause="bad-flatten")
@@ -315,7 +322,13 @@ def _fills(RainBarrel: Any, weather: Any) -> None:
         )
 
 
-@rain_barrel.check("right level and spill", cause="mutated-copy")
+@rain_barrel.check("the level rises", cause="mutated-copy")
+def _(RainBarrel: Any, weather: Any) -> None:
+    showers = np.array([50.0, 30.0, 25.0], "float32")
+    expect(weather, RainBarrel(10.0, 100.0), showers, equals=(100.0, 15.0), atol=1e-4)
+
+
+@rain_barrel.check("right level and spill")
 def _(RainBarrel: Any, weather: Any) -> None:
     _fills(RainBarrel, weather)
     expect(weather, RainBarrel(1.0, 3.0), np.array([0.5] * 5, "float32"), equals=(3.0, 0.5))
@@ -367,6 +380,13 @@ def _(Calibration: Any) -> None:
     curve = Calibration(np.array([0.0, 1.0, 2.0]), np.array([0.0, 10.0, 14.0]))
     leaves = Named("jax.tree.leaves", lambda tree: tuple(jax.tree.leaves(tree)))
     expect(leaves, curve, equals=([0.0, 10.0, 14.0],))
+
+
+@fixed_knots.check("comes back from jit")
+def _(Calibration: Any) -> None:
+    doubled = jit(Named("double_the_leaves", lambda curve: jax.tree.map(lambda v: 2 * v, curve)))
+    curve = Calibration(np.array([0.0, 1.0, 2.0]), np.array([0.0, 10.0, 14.0]))
+    expect(_reading(doubled, "at(1.5)", lambda tuned: tuned.at(1.5)), curve, equals=24.0)
 
 
 @fixed_knots.check("no new trace for equal knots")

@@ -26,6 +26,23 @@ def _each(fn: Any, values: Sequence[float]) -> list[Any]:
     return [tf.identity(fn(tf.constant(x))) for x in values]
 
 
+def _expect_last(story: str, fn: Any, values: Any, *, equals: float) -> None:
+    """Check the last result of `fn` on each value. A graph loop makes thousands of calls cheap."""
+    traced = graph(fn)
+
+    def step(_: Any, x: Any) -> Any:
+        return tf.reshape(tf.cast(traced(x), tf.float32), [])
+
+    try:
+        first = step(None, values[0])  # Any variables are made here, outside the loop.
+        loop = tf.function(lambda: tf.foldl(step, values[1:], first, parallel_iterations=1))
+        last = float(loop())
+    except Exception as error:
+        raise Failure("", story) from error
+    if last != equals:  # No replay: it would hand the diagnosis thousands of eager calls.
+        raise Failure("wrong value", story, f"{equals:g}", f"{last:g}")
+
+
 kitchen_scales = Exercise(
     id="kitchen-scales",
     title="The tare button does nothing",
@@ -54,10 +71,17 @@ def _weigh_with(scales: Any, tares: Sequence[float]) -> list[Any]:
 def _(KitchenScales: Any) -> None:
     def run() -> list[Any]:
         scales = KitchenScales()
-        return _each(scales.weigh, [500.0]) + _weigh_with(scales, [120.0, 80.5])
+        return _each(scales.weigh, [500.0]) + _weigh_with(scales, [120.0])
 
-    story = "new scales weigh 500.0, and again after set_tare(120.0) and after set_tare(80.5)"
-    expect_run(story, run, equals=[500.0, 380.0, 419.5])
+    story = "new scales weigh 500.0, and again after set_tare(120.0)"
+    expect_run(story, run, equals=[500.0, 380.0])
+
+
+@kitchen_scales.check("each tare replaces the last")
+def _(KitchenScales: Any) -> None:
+    story = "new scales weigh 500.0 after each of set_tare(120.0), set_tare(80.5) and set_tare(0.0)"
+    tares = [120.0, 80.5, 0.0]
+    expect_run(story, lambda: _weigh_with(KitchenScales(), tares), equals=[380.0, 419.5, 500.0])
 
 
 @kitchen_scales.check("instances are independent")
@@ -167,6 +191,10 @@ def _(Scaler: Any) -> None:
 def _(Scaler: Any) -> None:
     story = f"a tf.function calls a new Scaler with each of {_INPUTS}"
     expect_run(story, lambda: _each(graph(Scaler()), _INPUTS), equals=_SCALED)
+
+
+@call_counter.check("no host callback")
+def _(Scaler: Any) -> None:
     stays_traced(graph(Scaler()), tf.constant(1.0))
 
 
@@ -194,6 +222,12 @@ def _(Scaler: Any) -> None:
 
     story = "a tf.function gives 1.0 to Scalers a, a and b, and is called twice"
     expect_run(story, run, equals=[[1.0, 2.0, 1.0], [3.0, 4.0, 2.0]])
+
+
+@call_counter.check("a long run")
+def _(Scaler: Any) -> None:
+    story = "the last result when a new Scaler gets 1.0, and then 2500 more times in a graph loop"
+    _expect_last(story, Scaler(), tf.ones(2501), equals=2501)
 
 
 overdraft_guard = Exercise(
@@ -272,6 +306,10 @@ def _(Podium: Any) -> None:
 @podium.check("remembers inside a tf.function", cause="effect-runs-once")
 def _(Podium: Any) -> None:
     _expect_places(Podium, 3, [61.0, 64.5, 58.0, 70.0, 61.0, 59.0, 61.0, 57.5, 58.0], traced=True)
+
+
+@podium.check("no host callback")
+def _(Podium: Any) -> None:
     race = Podium(3)
     stays_traced(graph(race.finish), tf.constant(1.0))
 
@@ -296,3 +334,11 @@ def _(Podium: Any) -> None:
         return _each(a.finish, [50.0]) + _each(b.finish, [60.0]) + _each(a.finish, [70.0])
 
     expect_run("a and b are Podium(2); a gets 50.0, b 60.0, a 70.0", run, equals=[1, 1, 2])
+
+
+@podium.check("a crowded race")
+def _(Podium: Any) -> None:
+    race = Podium(3)
+    times = tf.constant([50.0] + [90.0] * 1100 + [55.0, 60.0])
+    story = "the last place given by Podium(3) for 50.0, then 90.0 1100 times, then 55.0 and 60.0"
+    _expect_last(story, race.finish, times, equals=3)

@@ -91,11 +91,17 @@ def _typical(answer: Any, compile_s: float, runs: list[float], story: str, cause
     # The durations repeat, so any number of warm-up calls leaves the same ones to be timed.
     device, durations, compiles = Device(), cycle(runs), {}
 
-    def fn(x: Any) -> Any:
+    def compiled_for(x: Any) -> Any:
         if (key := (np.shape(x), jnp.result_type(x))) not in compiles:
             compiles[key] = True
             device.now += compile_s
-        return device.queue(next(durations))
+        return lambda x: device.queue(next(durations))
+
+    def fn(x: Any) -> Any:
+        return compiled_for(x)(x)
+
+    # As on a jitted function, `fn.lower(x).compile()` compiles ahead of time.
+    vars(fn)["lower"] = lambda x: SimpleNamespace(compile=lambda: compiled_for(x))
 
     seconds = answer(fn, jnp.ones(3), len(runs), device.clock)
     if cause == COMPILE and isinstance(seconds, float) and runs[0] < seconds <= 2 * runs[0]:

@@ -1,20 +1,22 @@
 import math
+from contextlib import suppress
 from typing import Any
 
 from jitlings.chapters import Section
 from jitlings.exercises import Exercise
 from jitlings.exercises.jitted import compiles_at_most, is_one_jitted_call
 from jitlings.exercises.kit import (
-    Failure,
     Named,
     compiles_once,
     expect,
     expect_run,
     graph,
+    require,
     stays_traced,
     uses_graphs,
 )
 from jitlings.lazy import np, tf
+from jitlings.probes import jax_program
 
 cooling_tea = Exercise(
     id="cooling-tea",
@@ -46,7 +48,8 @@ def _(cool_down: Any) -> None:
 
 @cooling_tea.check("jitted")
 def _(cool_down: Any) -> None:
-    in_one_room = Named("cool_down", lambda cups: cool_down(cups, 20.0, 0.1))
+    label = "partial(cool_down, room=20.0, rate=0.1)"
+    in_one_room = Named(label, lambda cups: cool_down(cups, 20.0, 0.1))
     is_one_jitted_call(in_one_room, np.array([90.0, 60.0, 5.0], "float32"))
 
 
@@ -94,9 +97,8 @@ def _(blank_stats: Any, absorb: Any) -> None:
 @second_compile.check("jitted")
 def _(blank_stats: Any, absorb: Any) -> None:
     stats = blank_stats()
-    is_one_jitted_call(
-        Named("absorb", lambda batch: absorb(stats, batch)), np.array(_BATCHES[0], "float32")
-    )
+    from_blank = Named("partial(absorb, blank_stats())", lambda batch: absorb(stats, batch))
+    is_one_jitted_call(from_blank, np.array(_BATCHES[0], "float32"))
 
 
 @second_compile.check("compiles once")
@@ -185,12 +187,19 @@ def _(gustiness: Any) -> None:
     compiles_at_most(8, "gustiness on each length from 1 to 100", gustiness, records)
 
 
-@ragged_gusts.check("no host callback")
+@ragged_gusts.check("the arithmetic is jitted")
 def _(gustiness: Any) -> None:
-    # The record stays concrete, for NumPy to pad.
-    fixed = Named("gustiness", lambda: gustiness(np.array([3.0, 9.0, 6.0], "float32")))
-    try:
-        stays_traced(fixed)
-    except Failure as failure:
-        if not failure.__cause__:  # An answer may end with `float(...)`, which cannot be traced.
-            raise
+    record = np.arange(20, dtype="float32")  # It stays concrete, for NumPy to pad.
+
+    def attempt() -> None:
+        # An answer may end with `float(...)`, which cannot be traced. The steps before it are kept.
+        with suppress(Exception):
+            gustiness(record)
+
+    stays_traced(Named("gustiness", attempt))
+    steps = jax_program.program(attempt).eqns
+    given = sum(math.prod(value.aval.shape) for step in steps for value in step.invars)
+    require(
+        not steps or given >= len(record),  # No steps: it runs a program compiled ahead of time.
+        "the speeds never reach the jitted function; NumPy may pad them, and JAX does the rest",
+    )

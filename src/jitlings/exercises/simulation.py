@@ -51,6 +51,11 @@ class SimulatedArray:
         self._device.now = max(self._device.now, self._ready_at)
         return self
 
+    def is_ready(self) -> bool:
+        if self._device.now < self._ready_at:  # Asking takes a moment, so a polling loop ends.
+            self._device.now = min(self._device.now + 0.125, self._ready_at)
+        return self._device.now >= self._ready_at
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         self.block_until_ready()
         self._device.now += self._device.download_s
