@@ -230,3 +230,36 @@ def a_few_closures_each_made_once():
 
     scalers = [scaler(k) for k in (1.0, 2.0, 3.0)]
     return [scale(1.0) for scale in scalers]
+
+
+def an_iterator_made_inside_the_trace():
+    def shift(offsets):
+        return next(offsets)
+
+    @jax.jit
+    def spread(xs):
+        offsets = iter([xs, 2 * xs])
+        return shift(offsets) + shift(offsets)
+
+    return spread(XS), spread(-XS)
+
+
+def a_push_with_its_pop():
+    names = []
+
+    @jax.jit
+    def layer(xs):
+        names.append("layer")
+        ys = xs * len(names)
+        names.pop()
+        return ys
+
+    return layer(XS), layer(-XS)
+
+
+def a_loop_over_many_parameters():
+    @jax.jit
+    def decay(params):
+        return {name: 0.9 * value for name, value in params.items()}
+
+    return decay({f"w{i}": XS for i in range(34)})

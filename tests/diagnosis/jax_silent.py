@@ -425,3 +425,17 @@ def first_array_in_a_static_field():
             return cls(*children, taps)
 
     return jax.jit(lambda f: f.gain * f.taps)(Filter(2.0, np.ones(3)))
+
+
+def made_static_by_a_call():
+    class Settings:
+        gain = 1.0
+
+    def amplify(x, settings):
+        return x * settings.gain
+
+    fast = jax.jit(amplify, static_argnums=1)  # <- stale-static-object
+    settings = Settings()
+    before = fast(1.0, settings)
+    settings.gain = 2.0
+    return before, fast(1.0, settings)

@@ -4,6 +4,7 @@ import logging
 import subprocess
 import sys
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import jax
 import jax.numpy as jnp
@@ -219,3 +220,18 @@ def test_code_that_cannot_run_twice_is_not_blamed_for_that():
     report = diagnose(lambda: jax.tree_util.register_static(Once))
     assert report.findings == ()
     assert "cannot be run again" in report.verdict
+
+
+def test_the_variables_of_flax_nnx_are_put_back(monkeypatch):
+    # Flax is no dependency, so a class that claims its module stands in for `nnx.Variable`.
+    flax = SimpleNamespace(__file__="site-packages/flax/__init__.py")
+    monkeypatch.setitem(sys.modules, "flax", flax)
+    steps = type("Variable", (), {"__module__": "flax.nnx.variablelib"})()
+    steps.value = 0
+
+    def train():
+        steps.value += 1
+        return steps.value
+
+    assert causes(diagnose(train)) == []
+    assert steps.value == 0

@@ -115,3 +115,21 @@ def keras_training_with_lazy_layers():
         return loss
 
     return [step(XS[None]) for _ in range(3)]
+
+
+def a_dataset_iterator_steps_in_the_graph():
+    batches = iter(tf.data.Dataset.range(5))
+
+    @tf.function
+    def fetch():
+        return next(batches)
+
+    return [fetch() for _ in range(3)]
+
+
+def two_shapes_in_two_modes():
+    @tf.function
+    def scale(xs, training):
+        return 2 * xs if training else xs
+
+    return [scale(xs, training) for xs in (ONE, XS) for training in (True, False)]

@@ -278,3 +278,14 @@ def tensorflows_own_error_raised_in_a_branch():
         return amount
 
     withdraw(ONE)
+
+
+def item_assignment_at_a_traced_index():
+    @tf.function
+    def tally(labels):
+        counts = tf.zeros(3)
+        for label in labels:
+            counts[label] += 1  # <- in-place-update
+        return counts
+
+    return tally(tf.constant([0, 1]))

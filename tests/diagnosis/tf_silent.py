@@ -230,3 +230,18 @@ def python_range():
         return result
 
     return total(tf.ones(12))
+
+
+def both_lambdas_write():
+    class Store:
+        def put(self, value):
+            self.value = value  # <- both-branches-traced
+
+    store = Store()
+
+    @tf.function
+    def choose(x):
+        tf.cond(x > 0, lambda: store.put(2 * x), lambda: store.put(x))
+        return store.value
+
+    return choose(ONE)

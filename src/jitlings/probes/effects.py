@@ -36,6 +36,13 @@ class Ledger:
     def __init__(self, holders: list[Holder]) -> None:
         self._holders = [*holders, *Reach(shared_dice()).holders]
         self._contents = [holder.read() for holder in self._holders]
+        self._at_first = list(self._contents)
+
+    def untouched(self) -> set[int]:
+        """The ids of the objects that are as they were at first, whatever happened in between."""
+        holders = zip(self._holders, self._at_first, strict=True)
+        changed = {id(h.owner) for h, first in holders if h.changed_keys(first, h.read())}
+        return {id(holder.owner) for holder in self._holders} - changed
 
     def changes(self) -> list[Change]:
         """What has changed since the last time of asking."""
@@ -53,18 +60,23 @@ class Ledger:
         return found
 
 
-def impure_calls(place: Place, frame: FrameType) -> Iterator[tuple[str, str]]:
-    """The calls on a line whose effect leaves no mark on the user's objects, as (kind, text)."""
+def impure_calls(place: Place, frame: FrameType) -> Iterator[tuple[str, str, Any]]:
+    """The calls on a line whose effect leaves no mark on the user's objects.
+
+    Each comes as its kind, its text, and for `next` the iterator if that can be found.
+    """
     for call in source.starting_at(place):
         if isinstance(call, ast.Call) and _runs_with_its_line(call):
             name = _full_name(_resolve(call.func, frame))
             unseeded = _SEEDS_ITSELF.fullmatch(name) and not (call.args or call.keywords)
             if _CLOCK.fullmatch(name) or _ENTROPY.fullmatch(name) or unseeded:
-                yield "clock", source.text(call)
+                yield "clock", source.text(call), None
             elif _LOGS.fullmatch(name):
-                yield "print", source.text(call.func)
+                yield "print", source.text(call.func), None
             elif name == "builtins.next" and _is_made_elsewhere(call):
-                yield "next", source.text(call)
+                iterator = _resolve(call.args[0], frame) if call.args else None
+                if not hasattr(type(iterator), "get_next"):  # A tf.data iterator steps in a graph.
+                    yield "next", source.text(call), iterator
 
 
 def _runs_with_its_line(call: source.Node) -> bool:

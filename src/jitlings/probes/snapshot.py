@@ -12,6 +12,11 @@ from jitlings.probes.state import Named, Reach, extends_tensorflow, shared_dice
 from jitlings.probes.values import is_traced, is_variable
 
 
+class _Restorable(Reach):
+    # NNX updates its modules in place, so each run would otherwise train the user's model further.
+    also_enters = ("flax.nnx",)
+
+
 class Snapshot:
     def __init__(self, roots: list[Named]) -> None:
         self._roots = roots
@@ -19,7 +24,7 @@ class Snapshot:
         self._take()
 
     def _take(self) -> None:
-        self.reach = Reach([*self._roots, *shared_dice()])
+        self.reach = _Restorable([*self._roots, *shared_dice()])
         self._saved = [(holder, holder.read()) for holder in self.reach.holders]
         self._variables = [(variable, variable.numpy()) for variable in _variables(self.reach)]
         self._built = _built(self.reach)

@@ -25,6 +25,9 @@ _ATOMS = (str, bytes, int, float, complex, type(None))
 class Reach:
     """What lies behind some named values, nearest first. Libraries' objects are not entered."""
 
+    also_enters: tuple[str, ...] = ()
+    """The modules whose objects are entered all the same."""
+
     def __init__(
         self, roots: Iterable[Named], first: Iterable[Holder] = (), follow_code: bool = True
     ) -> None:
@@ -84,6 +87,8 @@ class Reach:
         elif kind.__name__ == "ndarray":
             if value.size <= LARGEST_BUFFER and not value.dtype.hasobject:
                 self.holders.append(holders.Buffer(path, value))
+        elif kind.__module__.startswith(self.also_enters):
+            self._add(holders.Attributes(path, value))
         elif not is_array(value) and not is_traced(value):
             self._enter_instance(path, value)
 
@@ -92,8 +97,8 @@ class Reach:
         if issubclass(kind, dict | list | tuple | set | deque) and len(value) <= LARGEST_CONTAINER:
             self._add(holders.Items(path, value))
         if is_users_class(kind) or kind is SimpleNamespace:
-            # A subclass of a Keras layer has that library's bookkeeping among its attributes.
-            hidden = ["_", "built"] if extends_tensorflow(kind) else ["__"]
+            # A Keras layer or a Flax module has that library's bookkeeping among its attributes.
+            hidden = ["_", "built"] if extends_tensorflow(kind) else ["__", "_pytree__"]
             self._add(holders.Attributes(path, value, hidden))
             if self._follows_code:
                 self._queue += [*_inherited(path, value), (kind.__name__, kind)]

@@ -14,7 +14,7 @@ from jitlings.probes.state import Reach
 from jitlings.probes.watch import MOST_SCOPES, Watch
 
 _STAGES_AN_OPERATION = ("bind", "_create_op_internal")
-_AUTOGRAPH_PLUMBING = ("get_state", "set_state")
+_AUTOGRAPH_PLUMBING = ("get_state", "set_state", "outer_factory", "inner_factory")
 
 
 @dataclass
@@ -80,6 +80,7 @@ class TracedWatch(Watch):
         if len(self.scopes) <= MOST_SCOPES:
             reach = Reach.of_frame(frame)
             scope.on_entry = fingerprints(reach.values) if scope.parent is None else {}
+            scope.objects = [value for _, value in reach.values]
             self._refresh()
             self._ledgers.append((scope, Ledger(reach.holders)))
 
@@ -113,9 +114,11 @@ class TracedWatch(Watch):
         if self._is_checking:
             if not was_checking:
                 self._refresh()
-            for kind, name in impure_calls(place, running.frame):
+            for kind, name, iterator in impure_calls(place, running.frame):
                 for scope in self.open:
-                    self._note(scope, kind, name)
+                    # An iterator that is made inside the trace starts afresh on every call.
+                    if iterator is None or any(iterator is value for value in scope.objects):
+                        self._note(scope, kind, name)
 
     def _on_return(self, running: _Running, result: Any) -> None:
         if self.open:
@@ -125,8 +128,13 @@ class TracedWatch(Watch):
         if running.scope:
             inside = Reach([("", result)], follow_code=False).values
             running.scope.returned = frozenset(id(value) for _, value in inside)
-            self.open.pop()
-            self._ledgers = [entry for entry in self._ledgers if entry[0] is not running.scope]
+            self._close(self.open.pop())
+
+    def _close(self, scope: Scope) -> None:
+        """A write that was undone before the end, such as a push with its pop, is no effect."""
+        if self._ledgers and self._ledgers[-1][0] is scope:
+            untouched = self._ledgers.pop()[1].untouched()
+            scope.effects = [e for e in scope.effects if id(e.owner) not in untouched]
 
     def _count_pass(self, running: _Running) -> None:
         if running.place:

@@ -9,7 +9,7 @@ from jitlings.diagnosis.report import Clue
 from jitlings.probes import source
 from jitlings.probes.frames import Place
 from jitlings.probes.source import Node
-from jitlings.probes.values import is_traced
+from jitlings.probes.values import is_traced, is_variable
 
 _SIZED_BY_DATA = {
     *("unique", "unique_values", "unique_counts", "unique_all", "unique_inverse", "nonzero"),
@@ -92,9 +92,16 @@ def bad_static_argument(failure: Failure) -> Clue | None:
 
 
 def in_place_update(failure: Failure) -> Clue | None:
-    if not failure.says("in-place-update"):
-        return None
     items = source.within(failure.statement, ast.Subscript) if failure.statement else []
+    # Python asks a traced index for its number before it finds that a tensor cannot be written.
+    is_index_refused = failure.find("(cannot be interpreted as an integer)") and any(
+        path == source.text(item.value) and (is_traced(value) or is_variable(value))
+        for item in items[:1]
+        if isinstance(item.ctx, ast.Store)
+        for path, value in failure.values
+    )
+    if not (failure.says("in-place-update") or is_index_refused):
+        return None
     name = f"`{source.text(items[0].value)}`" if items else "The array"
     return Clue(f"{name} is immutable, so its items cannot be assigned to.", failure.place)
 

@@ -124,6 +124,10 @@ def _made_static(trial: Trial, stale: Stale) -> Place:
     function = source.function_at(stale.scope.start)
     if getattr(function, "decorator_list", None) and trial.framework == "jax":
         return stale.scope.start
+    for node in source.nodes(stale.scope.start.file):  # As in `jax.jit(f, static_argnums=1)`.
+        is_static = isinstance(node, ast.keyword) and str(node.arg).startswith("static_arg")
+        if is_static and stale.scope.name in map(source.name_of, node.parent.args):
+            return source.place_of(node)
     return stale.read
 
 

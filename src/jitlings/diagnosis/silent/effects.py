@@ -50,6 +50,7 @@ def both_branches_traced(trial: Trial) -> Clue | None:
             continue
         calls = max(len(trial.calls_of(scope)), 1)
         is_passed_over = trial.calling.hits[effect.via] < calls and not trial.untraced.was_cut_short
+        is_passed_over = is_passed_over or _is_overwritten(trial, scope, effect)
         if is_passed_over and (effect.kind != "write" or _matters(trial, scope, effect)):
             message = f"{_deed(effect)} while this branch is traced, even if it is not taken."
             return Clue(message + trial.contrast, effect.place, (("the condition", scope.caller),))
@@ -106,6 +107,14 @@ def _is_deliberate(effect: Effect) -> bool:
     """Counting or announcing traces is the one good use of an effect that runs once."""
     code = source.text(effect.statement, 200) if effect.statement and effect.kind == "print" else ""
     return bool(_COUNTS_TRACES.search(f"{effect.path} {code}"))
+
+
+def _is_overwritten(trial: Trial, scope: Scope, effect: Effect) -> bool:
+    """Whether another branch of the same condition writes there too, and it changes the result."""
+    return any(
+        other.trace is scope.trace and other is not scope and rival.path == effect.path
+        for other, rival in _writes(trial)
+    ) and bool(trial.differences)
 
 
 def _is_reseeded(scope: Scope, effect: Effect) -> bool:

@@ -19,6 +19,8 @@ from jitlings.probes.writes import last_name, root
 TOO_MANY_TRACES = {"nothing": 3, "number": 4, "other": 5, "shape": 6}
 TOO_MANY_PASSES = 32
 TOO_MANY_PASSES_OVER_THE_INPUT = 8
+# A model's parameters differ in shape, so a loop over them has no rolled form.
+_GIVES_LEAVES = ("items", "keys", "values", "leaves", "tree_leaves")
 
 
 def retracing(trial: Trial) -> Clue | None:
@@ -107,17 +109,22 @@ def unrolled_loop(trial: Trial) -> Clue | None:
                     f"This loop is copied into `{scope.name}` once for each item of the input."
                 )
                 return Clue(message, place)
-        if passes >= TOO_MANY_PASSES:
+        if passes >= TOO_MANY_PASSES and source.called(_runs_over(place)) not in _GIVES_LEAVES:
             return Clue(f"This loop is copied into `{scope.name}` about {passes} times.", place)
     return None
 
 
-def _follows_the_input(place: Place, passes: int, scope: Scope) -> bool:
-    """Whether a loop's range is made from a traced array, and is about as long as an axis of it."""
+def _runs_over(place: Place) -> source.Node | None:
+    """What the loop on a line steps through, or the test of a `while`."""
     loop = next(
         (node for node in source.starting_at(place) if isinstance(node, source.LOOPS)), None
     )
-    over = getattr(getattr(loop, "generators", [loop])[0], "iter", getattr(loop, "test", None))
+    return getattr(getattr(loop, "generators", [loop])[0], "iter", getattr(loop, "test", None))
+
+
+def _follows_the_input(place: Place, passes: int, scope: Scope) -> bool:
+    """Whether a loop's range is made from a traced array, and is about as long as an axis of it."""
+    over = _runs_over(place)
     parts = [over, *map(source.origin, source.within(over, ast.Name))] if over else []
     names = {source.name_of(node) for part in parts for node in source.within(part, ast.expr)}
     return any(
