@@ -289,3 +289,43 @@ def item_assignment_at_a_traced_index():
         return counts
 
     return tally(tf.constant([0, 1]))
+
+
+def plain_object_returned():
+    class Reading:  # <- unregistered-class
+        def __init__(self, value):
+            self.value = value
+
+    @tf.function
+    def read(x):
+        return Reading(2 * x)
+
+    read(ONE)
+
+
+def function_returned():
+    @tf.function
+    def scaler(x):
+        return lambda y: x * y  # <- non-array-leaf
+
+    scaler(ONE)
+
+
+def function_in_loop_state():
+    @tf.function
+    def settle(x):
+        start = (x, lambda v: v / 2)
+        tf.while_loop(lambda x, f: x > 0.1, lambda x, f: (f(x), f), start)  # <- non-array-leaf
+
+    settle(ONE)
+
+
+def list_filled_from_a_dataset():
+    @tf.function
+    def totals(batches):
+        found = []
+        for batch in batches:
+            found.append(tf.reduce_sum(batch))  # <- python-in-graph-loop
+        return tf.stack(found)
+
+    totals(tf.data.Dataset.from_tensor_slices(XS).batch(2))

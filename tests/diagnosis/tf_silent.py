@@ -245,3 +245,13 @@ def both_lambdas_write():
         return store.value
 
     return choose(ONE)
+
+
+def retraced_in_a_loop_and_called_once_more():
+    @tf.function
+    def scaled(x, step):
+        return x * tf.cast(step, tf.float32)
+
+    for step in range(6):
+        scaled(ONE, step)  # <- retracing
+    return scaled(ONE, tf.constant(0))

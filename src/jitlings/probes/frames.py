@@ -1,15 +1,22 @@
 """Tell the user's lines from the libraries' own."""
 
 import linecache
+import os
 import re
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from traceback import walk_tb
 from types import FrameType
 
-_LIBRARY_FOLDERS = (str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"))
+_LIBRARIES = (
+    *("jitlings", "jax", "jaxlib", "numpy", "tensorflow", "keras"),
+    *("chex", "equinox", "flax", "haiku", "optax"),
+)
 _LIBRARY_NAMES = re.compile(r"(site|dist)-packages|__autograph_generated|^<(frozen|string)")
 
 
@@ -27,7 +34,18 @@ class Place:
 
 
 def is_users(file: str) -> bool:
-    return not file.startswith(_LIBRARY_FOLDERS) and not _LIBRARY_NAMES.search(file)
+    return not file.startswith(_library_folders()) and not _LIBRARY_NAMES.search(file)
+
+
+@cache
+def _library_folders() -> tuple[str, ...]:
+    """A library may lie outside site-packages, as after `pip install --target` or `--editable`."""
+    files = []
+    for name in _LIBRARIES:
+        with suppress(ImportError, ValueError):
+            if (spec := find_spec(name)) and spec.origin and spec.submodule_search_locations:
+                files.append(spec.origin)
+    return (sysconfig.get_path("stdlib"), *(f"{Path(file).parent}{os.sep}" for file in files))
 
 
 def framework_of(file: str) -> str:

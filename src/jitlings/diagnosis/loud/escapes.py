@@ -79,7 +79,9 @@ def _blame(failure: Failure, store: Node | None, message: str) -> Clue:
 
 
 def _out_of_scope(failure: Failure) -> str:
-    return failure.find(r"defined in FuncGraph\(name=(\w+)")
+    """The name of the graph that kept the value. A `for` over a dataset counts as a `while`."""
+    graph = failure.find(r"defined in FuncGraph\(name=(\w+)")
+    return "while" if graph.endswith(("scan_body", "reduce_body")) else graph
 
 
 def _leaks(failure: Failure) -> list[str]:

@@ -20,6 +20,8 @@ _WRONG_CALL = r"([\w.<>]+)\(\) (?:takes|got|missing|argument after)"
 
 
 def unregistered_class(failure: Failure) -> Clue | None:
+    if name := failure.find(r"found return value of type (\w+)"):
+        return _returned_from_a_graph(failure, name)
     name, definition = _rejected_type(failure)
     if not definition or _is_enum(definition):
         return None
@@ -36,7 +38,26 @@ def unregistered_class(failure: Failure) -> Clue | None:
     return Clue(message, place, (("the class", defined), ("passed here", failure.place)))
 
 
+def _returned_from_a_graph(failure: Failure, name: str) -> Clue | None:
+    kinds = (value for _, value in failure.values if issubclass(type(value), type))
+    kind = next((kind for kind in kinds if kind.__name__ == name and is_users_class(kind)), None)
+    definition = failure.definition(kind.__qualname__ if kind else name)
+    if not definition:
+        return None
+    message = f"A graph returns a `{name}`, and TensorFlow cannot find the tensors in that class."
+    return Clue(message, source.place_of(definition), (("returned to here", failure.place),))
+
+
 def non_array_leaf(failure: Failure) -> Clue | None:
+    if name := failure.find(r"found return value of type (\w+)"):
+        message = f"A graph returns a `{name}`, and can return only tensors and containers of them."
+        function = failure.definition(failure.find(r"<function (\S+) at"))
+        results = source.returns(function) if function else []
+        return Clue(message, source.place_of(results[-1]) if results else failure.place)
+    unconverted = failure.find(r"Failed to convert elements of (<.*?)(?: at 0x|>)")
+    if unconverted and "while_loop" in map(source.called, source.starting_at(failure.place)):
+        message = f"`{unconverted}>` is in the loop's state, which can hold only tensors."
+        return Clue(message, failure.place)
     name, _ = _rejected_type(failure)
     if not name:
         return None

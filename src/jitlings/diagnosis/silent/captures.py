@@ -98,9 +98,11 @@ def _frozen(trial: Trial) -> Iterator[tuple[Scope, str]]:
     """Each real value that a trace read and did not itself write."""
     written = {last_name(effect.path) for _, effect in trial.effects("write")}
     for scope in {trace.code: trace for trace in reversed(trial.traces)}.values():
+        names = {source.name_of(n) for place in scope.lines for n in source.starting_at(place)}
+        names -= written
         for path, mark in scope.on_entry.items():
-            is_written = last_name(path) in written
-            if not (isinstance(mark, Abstract) or is_written) and _is_read(scope, path):
+            is_real = not isinstance(mark, Abstract)
+            if is_real and last_name(path) in names and _is_read(scope, path):
                 yield scope, path
 
 

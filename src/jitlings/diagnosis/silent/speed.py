@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 from jitlings.diagnosis.report import Clue
@@ -39,8 +39,10 @@ def retracing(trial: Trial) -> Clue | None:
         is_most_calls = 2 * len(traces) > len(trial.calls_of(traces[0]))
         if len(traces) >= limit and is_most_calls:
             message = f"`{traces[0].name}` was traced {len(traces)} times, because {change}."
-            related = (("the function", traces[0].start), ("called here", traces[-1].caller))
-            return Clue(message, _culprit(traces[-1], kind), related)
+            callers = Counter(trace.caller for trace in traces)
+            typical = max(reversed(traces), key=lambda trace: callers[trace.caller])
+            related = (("the function", traces[0].start), ("called here", typical.caller))
+            return Clue(message, _culprit(typical, kind), related)
     return None
 
 
