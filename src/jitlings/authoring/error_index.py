@@ -34,7 +34,7 @@ def error_index() -> Iterator[str]:
         for framework, code in cause.fixes.items():
             yield f"Done right, in {_FRAMEWORKS[framework]}:\n\n```python\n{code}\n```"
     symptoms = [
-        (symptom, f"[{cause.title}](#{quote(cause.title.replace(' ', '-'))})")
+        (symptom, f"[{cause.title}](#{quote(cause.title.replace(' ', '-'), safe=',')})")
         for cause in causes
         for symptom in cause.symptoms
     ]

@@ -6,7 +6,17 @@ from typing import Any
 
 from jitlings.chapters import Section
 from jitlings.exercises import Exercise
-from jitlings.exercises.kit import Failure, Named, call, does_not_grow, expect, jit, require
+from jitlings.exercises.jitted import is_one_jitted_call
+from jitlings.exercises.kit import (
+    Failure,
+    Named,
+    call,
+    compiles_once,
+    does_not_grow,
+    expect,
+    jit,
+    require,
+)
 from jitlings.exercises.simulation import Device
 from jitlings.exercises.values import brief, difference
 from jitlings.lazy import jax, jnp, np
@@ -175,6 +185,59 @@ def _(compute_seconds: Any) -> None:
 def _(compute_seconds: Any) -> None:
     story = "5 s of computation, on two arrays that each take 20 s to arrive"
     _computation(compute_seconds, Device(upload_s=20), story)
+
+
+eight_ponds = Exercise(
+    id="eight-ponds",
+    title="Too small to be worth a call",
+    section=Section("06_timing", "When jit does not help"),
+    minutes=5,
+    defines=("stock_after",),
+    causes=("too-little-to-fuse", "unrolled-loop", "retracing"),
+    hints=(
+        "How many times does Python call into JAX, and how much work does each call carry?",
+        "Put `jit` round the whole loop. A Python loop in there is copied once for each day.",
+        "Jit `stock_after`, and return `jax.lax.fori_loop(0, days, body, stock)`, where "
+        "`body(day, stock)` gives the next day's stock.",
+    ),
+)
+
+_PONDS = [0.0, 0.1, 0.5, 1.0]
+
+
+@eight_ponds.check("right stock")
+def _(stock_after: Any) -> None:
+    for growth, days in [(0.5, 3), (0.2, 0), (0.2, 1), (0.0, 3)]:
+        ponds = _PONDS
+        for _ in range(days):
+            ponds = [fish + growth * fish * (1 - fish) for fish in ponds]
+        expect(stock_after, np.array(_PONDS, "float32"), growth, days, equals=np.array(ponds))
+
+
+@eight_ponds.check("one jitted call", cause="too-little-to-fuse")
+def _(stock_after: Any) -> None:
+    label = "partial(stock_after, growth=0.5, days=3)"
+    three_days = Named(label, lambda stock: stock_after(stock, 0.5, 3))
+    is_one_jitted_call(three_days, np.array(_PONDS, "float32"))
+
+
+@eight_ponds.check("program size")
+def _(stock_after: Any) -> None:
+    # The number of days travels as a length, so that it stays a Python integer.
+    does_not_grow(
+        lambda stock, calendar: stock_after(stock, 0.5, len(calendar)),
+        {f"{days} days": (np.array(_PONDS, "float32"), np.zeros(days)) for days in (3, 40)},
+    )
+
+
+@eight_ponds.check("compiles once")
+def _(stock_after: Any) -> None:
+    stock = np.array(_PONDS, "float32")
+    compiles_once(
+        "stock_after for 3 days, and again with another stock and another growth",
+        lambda: stock_after(stock, 0.5, 3),
+        lambda: stock_after(stock / 2, 0.25, 3),
+    )
 
 
 rework_the_few = Exercise(

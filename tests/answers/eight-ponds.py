@@ -1,0 +1,54 @@
+# %% right: a scan of static length behind a plain wrapper
+from functools import partial
+
+import jax
+
+
+@partial(jax.jit, static_argnames="days")
+def _grow(stock, growth, days):
+    return jax.lax.scan(lambda s, _: (s * (1 + growth * (1 - s)), None), stock, length=days)[0]
+
+
+def stock_after(stock, growth, days):
+    return _grow(stock, growth, days)
+
+
+# %% wrong, unrolled-loop: jit round the Python loop
+from functools import partial
+
+import jax
+
+
+@partial(jax.jit, static_argnames="days")
+def stock_after(stock, growth, days):
+    for _ in range(days):
+        stock = stock + growth * stock * (1 - stock)
+    return stock
+
+
+# %% wrong: a new jitted function on every call
+import jax
+
+
+def stock_after(stock, growth, days):
+    def grow(stock):
+        return jax.lax.fori_loop(0, days, lambda _, s: s + growth * s * (1 - s), stock)
+
+    return jax.jit(grow)(stock)
+
+
+# %% wrong: plain NumPy
+def stock_after(stock, growth, days):
+    for _ in range(days):
+        stock = stock + growth * stock * (1 - stock)
+    return stock
+
+
+# %% wrong: the closed form of continuous growth
+import jax
+import jax.numpy as jnp
+
+
+@jax.jit
+def stock_after(stock, growth, days):
+    return stock / (stock + (1 - stock) * jnp.exp(-growth * days))
