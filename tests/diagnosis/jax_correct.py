@@ -263,3 +263,20 @@ def a_loop_over_many_parameters():
         return {name: 0.9 * value for name, value in params.items()}
 
     return decay({f"w{i}": XS for i in range(34)})
+
+
+def flatten_leaves_out_bookkeeping_and_stores_a_logarithm():
+    @jax.tree_util.register_pytree_node_class
+    class Width:
+        def __init__(self, scale, edits=0):
+            self.scale, self.edits = jnp.asarray(scale), edits
+
+        def tree_flatten(self):
+            return (jnp.log(self.scale),), None
+
+        @classmethod
+        def tree_unflatten(cls, aux, children):
+            return cls(jnp.exp(*children))
+
+    width = Width(2.0, edits=3)
+    return jax.jit(jax.grad(lambda width: width.scale**2))(width).scale, width.edits

@@ -484,3 +484,34 @@ def leak_through_a_cached_property():
     model = Model()
     jax.jit(lambda x: x * model.table)(1.0)
     return model.table + 1
+
+
+def carry_starts_without_its_batch_axis():
+    start = jnp.zeros(3)  # <- carry-mismatch
+    lax.scan(lambda level, rain: (level + rain, None), start, jnp.ones((5, 2, 3)))
+
+
+def constructor_takes_a_size():
+    @register_pytree_node_class
+    class Grid:
+        def __init__(self, fill, side):
+            self.cells = jnp.full((side, side), fill)
+
+        def tree_flatten(self):
+            return (self.cells,), None
+
+        @classmethod
+        def tree_unflatten(cls, aux, children):
+            return cls(*children)  # <- unflatten-runs-init
+
+    jax.tree.map(jnp.negative, Grid(1.0, 2))
+
+
+def static_arrays_compared_by_tree_map():
+    @partial(register_dataclass, data_fields=["counts"], meta_fields=["edges"])
+    @dataclasses.dataclass
+    class Histogram:
+        counts: jax.Array
+        edges: np.ndarray  # <- array-in-static-data
+
+    jax.tree.map(jnp.add, Histogram(XS, np.arange(4)), Histogram(XS, np.arange(4)))

@@ -439,3 +439,36 @@ def made_static_by_a_call():
     before = fast(1.0, settings)
     settings.gain = 2.0
     return before, fast(1.0, settings)
+
+
+def attribute_dropped_under_grad():
+    @register_pytree_node_class
+    class Spring:
+        def __init__(self, stretch, stiffness=1.0):
+            self.stretch, self.stiffness = stretch, stiffness
+
+        def tree_flatten(self):
+            return (self.stretch,), None  # <- bad-flatten
+
+        @classmethod
+        def tree_unflatten(cls, aux, children):
+            return cls(*children)
+
+    energy = jax.grad(lambda spring: spring.stiffness * spring.stretch**2)
+    return energy(Spring(2.0, stiffness=30.0)).stretch
+
+
+def constructor_clips_a_gradient():
+    @register_pytree_node_class
+    class Valve:
+        def __init__(self, opening):
+            self.opening = jnp.clip(opening, 0.0, 1.0)
+
+        def tree_flatten(self):
+            return (self.opening,), None
+
+        @classmethod
+        def tree_unflatten(cls, aux, children):
+            return cls(*children)  # <- unflatten-runs-init
+
+    return jax.grad(lambda valve: 5 * valve.opening)(Valve(0.5)).opening

@@ -9,6 +9,7 @@ from jitlings.probes.effects import Ledger, impure_calls
 from jitlings.probes.fingerprints import fingerprints
 from jitlings.probes.frames import Place, framework_of
 from jitlings.probes.pytrees import registrations
+from jitlings.probes.rebuilds import Rebuilds
 from jitlings.probes.scopes import Effect, Scope, is_generated, opened_by
 from jitlings.probes.state import Reach
 from jitlings.probes.watch import MOST_SCOPES, Watch
@@ -34,6 +35,7 @@ class TracedWatch(Watch):
         """Each Python loop that added to a program: its line, its passes and the trace."""
         self.transformed: dict[CodeType, None] = {}
         """Every function that a framework called, also for `grad` and `vmap`."""
+        self.rebuilds = Rebuilds()
         self._stack: list[_Running] = []
         self._ledgers: list[tuple[Scope, Ledger]] = []
         self._operations = 0
@@ -55,6 +57,7 @@ class TracedWatch(Watch):
         if scope:
             self._open(scope, frame)
         self._stack.append(_Running(frame, scope))
+        self.rebuilds.on_call(frame, any(r.frame.f_code in self.transformed for r in self._stack))
         return self._on_event
 
     def on_print(self) -> None:
@@ -125,6 +128,7 @@ class TracedWatch(Watch):
             top = self.open[0]
             self.loops += [(place, n, top) for place, (n, _) in running.passes.items() if n > 1]
         self._stack.pop()
+        self.rebuilds.on_return(running.frame, result)
         if running.scope:
             inside = Reach([("", result)], follow_code=False).values
             running.scope.returned = frozenset(id(value) for _, value in inside)

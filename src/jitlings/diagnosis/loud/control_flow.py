@@ -1,6 +1,7 @@
 """Errors from branches and loops that are part of the program."""
 
 import ast
+import math
 import re
 
 from jitlings.diagnosis.failure import Failure
@@ -9,6 +10,7 @@ from jitlings.probes import source
 from jitlings.probes.source import Node
 
 _BRANCHES = ("cond", "switch", "switch_case", "case")
+_ENLARGES = "append|concat|stack|pad|tile|repeat|insert|outer|convolve|kron"
 _BODY_AND_START = {"scan": (0, 1), "fori_loop": (2, 3), "while_loop": (1, 2)}
 
 
@@ -57,8 +59,20 @@ def carry_mismatch(failure: Failure) -> Clue | None:
     )
     update = source.place_of(updates[-1]) if updates else None
     begins = source.place_of(start) if start else None
-    place = (begins if bad_start else update) or update or failure.place
+    is_bad_start = bad_start or _is_broadcast(failure, updates)
+    place = (begins if is_bad_start else update) or update or failure.place
     return Clue(message, place, (("starts here", begins), ("the loop", failure.place)))
+
+
+def _is_broadcast(failure: Failure, updates: list[Node]) -> bool:
+    """Whether plain arithmetic has spread a start that was too small over a larger shape."""
+    shapes = re.findall(r"has type \w+\[([\d,]+)\]", failure.text)[:2]
+    body = source.around(updates[0], source.FUNCTIONS) if updates else None
+    if len(shapes) < 2 or body is None:
+        return False
+    before, after = (math.prod(map(int, shape.split(","))) for shape in shapes)
+    calls = map(source.called, source.within(body, ast.Call))
+    return after > before and not any(re.search(_ENLARGES, name) for name in calls)
 
 
 def grad_through_while(failure: Failure) -> Clue | None:

@@ -10,7 +10,7 @@ from jitlings.diagnosis.failure import Failure
 from jitlings.diagnosis.report import Clue
 from jitlings.lazy import jax
 from jitlings.probes import source
-from jitlings.probes.frames import Place
+from jitlings.probes.frames import Place, framework_of
 from jitlings.probes.pytrees import Registration, registrations, static_arrays
 from jitlings.probes.source import Node
 from jitlings.probes.state import is_users_class
@@ -86,6 +86,8 @@ def bad_flatten(failure: Failure) -> Clue | None:
     for entry in registrations():
         name = entry.kind.__name__
         if entry.unflatten and entry.unflatten is innermost:
+            if _builds_from(failure, entry):
+                return None
             return _unflatten_fails(failure, entry, entry.unflatten)
         if entry.flatten and entry.flatten is innermost:
             return Clue(f"The flatten function of `{name}` fails on this object.", failure.place)
@@ -121,6 +123,9 @@ def unflatten_runs_init(failure: Failure) -> Clue | None:
         if entry.unflatten and any(code is entry.unflatten for code in running[:-1]):
             calls = [place for place in failure.places if place.function == entry.unflatten.co_name]
             return Clue(checks, calls[-1], (("fails here", failure.place),))
+        if entry.unflatten in running[-1:] and (parameter := _builds_from(failure, entry)):
+            message = f"{start}, which takes `{parameter}` and not the finished arrays."
+            return Clue(message, failure.place)
         init = getattr(entry.kind.__init__, "__code__", None)  # type: ignore[misc]
         if entry.unflatten or not init or not dataclasses.is_dataclass(entry.kind):
             continue
@@ -133,16 +138,30 @@ def unflatten_runs_init(failure: Failure) -> Clue | None:
     return None
 
 
+def _builds_from(failure: Failure, entry: Registration) -> str:
+    """A parameter that unflatten lacks, if the constructor works from it and does not keep it."""
+    missing = failure.find(r"missing \d+ required .*?: '(\w+)'")
+    init = _node(getattr(entry.kind.__init__, "__code__", None))  # type: ignore[misc]
+    if not init or source.stores(init, missing):
+        return ""
+    uses = [name.parent for name in source.within(init, ast.Name) if name.id == missing]
+    return missing if uses and not any(isinstance(use, ast.Assign) for use in uses) else ""
+
+
 def array_in_static_data(failure: Failure) -> Clue | None:
     is_compared = "equality of metadata fields" in failure.text
+    # A dataclass's static fields are compared with no word from JAX, so NumPy's error is all.
+    is_ambiguous = "truth value of an array" in failure.text and _raised_by_jax(failure)
     is_hashed = failure.find(r"(unhashable type: '\w*rray)") and not failure.says(
         "bad-static-argument"
     )
-    if not (is_compared or is_hashed):
+    if not (is_compared or is_hashed or is_ambiguous):
         return None
     for entry in _at_hand(failure):
         fields = dataclasses.fields(entry.kind) if dataclasses.is_dataclass(entry.kind) else ()
-        names = [f.name for f in fields if f.metadata.get("static") and "rray" in str(f.type)]
+        static = _listed_as_static(failure, entry.kind)
+        static += [field.name for field in fields if field.metadata.get("static")]
+        names = [f.name for f in fields if f.name in static and "rray" in str(f.type)]
         for node in failure.instances(entry.kind):
             names = static_arrays(node) or names
         if names or (is_compared and entry.flatten and not failure.instances(entry.kind)):
@@ -152,6 +171,17 @@ def array_in_static_data(failure: Failure) -> Clue | None:
             return Clue(message, place, (("compared here", failure.place),))
     message = "An array is in static data, which the cache must compare."
     return Clue(message, failure.place) if is_compared else None
+
+
+def _listed_as_static(failure: Failure, kind: type) -> list[str]:
+    definition = failure.definition(kind.__qualname__)
+    keywords = source.within(definition, ast.keyword) if definition else []
+    listed = [keyword for keyword in keywords if keyword.arg == "meta_fields"]
+    return [name.value for keyword in listed for name in source.within(keyword, ast.Constant)]
+
+
+def _raised_by_jax(failure: Failure) -> bool:
+    return bool(failure.frames) and framework_of(failure.frames[-1].f_code.co_filename) == "jax"
 
 
 def _at_hand(failure: Failure) -> list[Registration]:

@@ -18,8 +18,8 @@ from jitlings.probes.fingerprints import (
 from jitlings.probes.frames import Place
 from jitlings.probes.pytrees import Registration, registrations, static_arrays
 from jitlings.probes.state import Reach
-from jitlings.probes.values import is_traced
-from jitlings.probes.writes import root
+from jitlings.probes.values import is_array, is_traced
+from jitlings.probes.writes import last_name, root
 
 
 def mutated_copy(trial: Trial) -> Clue | None:
@@ -52,7 +52,25 @@ def unflatten_runs_init(trial: Trial) -> Clue | None:
         if not leaves_survive:
             message = f"Rebuilding `{entry.kind.__name__}` runs its constructor again: {change}."
             return Clue(message, entry.unflatten_line or entry.constructor_line)
+    # A constructor that tidies its numbers leaves a tidy object alone, and spoils its gradient.
+    entries = {entry.kind: entry for entry in registrations()}
+    for children, node in trial.tracing.rebuilds.made:
+        if type(node) in entries and (change := _altered(children, node)):
+            message = f"Rebuilding `{type(node).__name__}` runs its constructor again: {change}."
+            return Clue(message, entries[type(node)].unflatten_line)
     return None
+
+
+def _altered(children: Any, node: object) -> str:
+    """How the leaves of `node` differ from the real numbers that unflatten was given for them."""
+    with suppress(Exception):
+        given, kept = jax.tree.leaves(children), jax.tree.leaves(node)
+        is_real = all(is_array(leaf) and not is_traced(leaf) for leaf in given + kept)
+        if is_real and len(given) == len(kept) and _bag(given) != _bag(kept):
+            before, after = _numbered(given), _numbered(kept)
+            for path in disagreements(before, after):
+                return f"it is given {describe(before[path])} and keeps {describe(after[path])}"
+    return ""
 
 
 def array_in_static_data(trial: Trial) -> Clue | None:
@@ -71,22 +89,30 @@ def _culprit(entry: Registration, change: str) -> Place | None:
 
 
 def _registered_objects(trial: Trial) -> Iterator[tuple[Registration, Any]]:
-    """A few objects of each registered class that the traced functions were given."""
+    """A few objects of each registered class that were passed or taken apart."""
     entries = {entry.kind: entry for entry in registrations()}
     seen: Counter[type] = Counter()
-    for value in (value for call in trial.calling.scopes for value in call.objects):
+    given = [value for call in trial.calling.scopes for value in call.objects]
+    for value in {id(v): v for v in given + trial.tracing.rebuilds.taken_apart}.values():
         seen[type(value)] += 1
-        if type(value) in entries and seen[type(value)] <= 3:
+        if type(value) in entries and seen[type(value)] <= 5:
             yield entries[type(value)], value
 
 
 def _spoilt_by_rebuilding(trial: Trial) -> Iterator[tuple[Registration, str, bool]]:
-    for entry, node in _registered_objects(trial) if trial.differences else ():
+    for entry, node in _registered_objects(trial):
         with suppress(Exception):  # A failure to rebuild is loud, and has its own rules.
             leaves, structure = jax.tree.flatten(node)
             rebuilt = jax.tree.unflatten(structure, leaves)
             before, after = _attributes(node), _attributes(rebuilt)
             changed = [path for path in disagreements(before, after) if path in before]
+            if not trial.differences:  # Then only a wrong number that is used counts.
+                changed = [
+                    path
+                    for path in changed
+                    if last_name(path) in trial.tracing.rebuilds.names_used
+                    and all(is_array(marks.get(path)) for marks in (before, after))
+                ]
             if changed and not any(map(is_traced, leaves)):
                 path = changed[0]
                 now = f"comes out as {describe(after[path])}" if path in after else "is lost"
@@ -100,6 +126,8 @@ def _attributes(node: object) -> Fingerprints:
 
 
 def _bag(leaves: list[Any]) -> Counter[Any]:
-    return Counter(
-        map(exactly, fingerprints((str(i), leaf) for i, leaf in enumerate(leaves)).values())
-    )
+    return Counter(map(exactly, _numbered(leaves).values()))
+
+
+def _numbered(leaves: list[Any]) -> Fingerprints:
+    return fingerprints((str(i), leaf) for i, leaf in enumerate(leaves))
