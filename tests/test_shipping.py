@@ -44,7 +44,7 @@ def test_the_site_is_searchable_and_needs_no_network(tmp_path):
     assert tmp_path / "notebooks/error_index.html" in pages
     for page, html in pages.items():
         assert not re.search(r'<(script|link|img)[^>]*(src|href)="https?:', html)
-        for target, anchor in set(re.findall(r'<a [^>]*href="([^":#]+)#?([^"]*)"', html)):
+        for target, anchor in set(re.findall(r'<a [^>]*href="([^":#]+)(?:#([^"]*))?"', html)):
             path = Path(os.path.normpath(page.parent / unquote(target)))
             assert path.exists(), (page, target)
             assert not anchor or f'id="{anchor}"' in pages[path], (page, target, anchor)

@@ -43,7 +43,7 @@ def stale(root: Path, name: str) -> list[Path]:
 
 def _content(notebook: nbformat.NotebookNode) -> object:
     cells = [(cell.cell_type, cell.source, cell.metadata) for cell in notebook.cells]
-    return cells, notebook.metadata.get("jitlings")
+    return cells, notebook.metadata.get("jitlings"), _code(notebook)
 
 
 def _code_cells(notebook: nbformat.NotebookNode) -> list[nbformat.NotebookNode]:
@@ -51,7 +51,9 @@ def _code_cells(notebook: nbformat.NotebookNode) -> list[nbformat.NotebookNode]:
 
 
 def _code(notebook: nbformat.NotebookNode) -> list[str]:
-    return [cell.source for cell in _code_cells(notebook)]
+    """What the outputs depend on."""
+    board = notebook.metadata.get("jitlings_board")
+    return [cell.source for cell in _code_cells(notebook)] + ([board] if board else [])
 
 
 def _run(notebook: nbformat.NotebookNode, path: Path) -> None:

@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from jitlings.authoring.error_index import error_index, pitfall_list
 from jitlings.errors import JitlingsError
-from jitlings.exercises import in_chapter
+from jitlings.exercises import all_exercises, in_chapter
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 _HOW_TO = (
@@ -108,4 +108,7 @@ def _notebook(cells: list[NotebookNode]) -> NotebookNode:
         folded = cell.cell_type == "code" and cell.source.startswith("# Predict")
         cell.metadata = {"jupyter": {"source_hidden": True}} if folded else {}
     metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
-    return new_notebook(cells=cells, metadata=metadata)
+    notebook = new_notebook(cells=cells, metadata=metadata)
+    if any(cell.source == "progress()" for cell in cells):  # Its output lists the exercises.
+        notebook.metadata["jitlings_board"] = " ".join(e.id for e in all_exercises())
+    return notebook
