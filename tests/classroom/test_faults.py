@@ -124,6 +124,15 @@ def test_no_state_gets_from_one_file_to_the_next(sandbox):
     assert one(right_if(f"{clean} and not os.listdir()"), sandbox).passed
 
 
+def test_only_the_librarys_compiled_code_is_kept_and_damage_to_it_does_no_harm(sandbox):
+    top = "import glob; kept = glob.glob(os.environ['JAX_COMPILATION_CACHE_DIR'] + '/*')"
+    assert one(RIGHT, sandbox).passed
+    only_the_librarys = "'jit_minimum' in str(kept) and 'cap_speed' not in str(kept)"
+    spoil = f"{top}\nfor file in kept: open(file, 'w').write('junk')"
+    assert one(right_if(only_the_librarys, spoil), sandbox).passed
+    assert one(RIGHT, sandbox).passed
+
+
 def test_the_instructors_variables_are_not_there(sandbox):
     assert os.environ["INSTRUCTOR_TOKEN"]
     assert one(right_if("'INSTRUCTOR_TOKEN' not in os.environ"), sandbox).passed

@@ -13,11 +13,12 @@ import shutil
 import subprocess
 import sys
 import threading
+from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
 import psutil
 
-from jitlings.grading import runner
+from jitlings.grading import compiled, runner
 from jitlings.grading.limits import end_group, end_process
 
 _PR_SET_CHILD_SUBREAPER = 36
@@ -27,6 +28,7 @@ _starting = threading.Lock()
 def main(scratch: str, how: str) -> NoReturn:
     source, replies = runner.take_streams()
     runner.prctl(_PR_SET_CHILD_SUBREAPER, 1)  # Adopt what an answer starts and abandons, to end it.
+    compiled.keep_in(cache := Path(scratch, "compiled"))
     jobs: queue.Queue[str] = queue.Queue()
     listener = threading.Thread(target=_listen, args=(source, jobs, scratch))
     listener.start()
@@ -36,6 +38,7 @@ def main(scratch: str, how: str) -> NoReturn:
             pid, status = _fork(job, source, replies) if how == "fork" else _spawn(job, replies)
             end_group(pid)
             _end_descendants()
+            compiled.forget_answers(cache)
             runner.send(replies, job["token"], exit=status)
     finally:
         listener.join(2)  # If the grader has gone, the listener is clearing up.
