@@ -194,8 +194,12 @@ class Controller:
         return self.plant.step(u) + self.offset
 
 
-# %% wrong, retracing: keeps the plant in the aux data as well
+# %% wrong, retracing: gives each controller a serial number in its aux data
+import itertools
+
 import jax
+
+serials = itertools.count()
 
 
 @jax.tree_util.register_pytree_node_class
@@ -217,14 +221,16 @@ class Plant:
 @jax.tree_util.register_pytree_node_class
 class Controller:
     def __init__(self, plant, offset):
-        self.plant, self.offset = plant, offset
+        self.plant, self.offset, self.serial = plant, offset, next(serials)
 
     def respond(self, u):
         return self.plant.step(u) + self.offset
 
     def tree_flatten(self):
-        return (self.plant, self.offset), id(self.plant)
+        return (self.plant, self.offset), self.serial
 
     @classmethod
     def tree_unflatten(cls, aux, children):
-        return cls(*children)
+        controller = cls(*children)
+        controller.serial = aux
+        return controller

@@ -21,7 +21,7 @@ def fails(kind: type[BaseException], fragment: str) -> Iterator[None]:
     except kind as error:
         if " ".join(fragment.split()) not in " ".join(str(error).split()):
             raise AssertionError(f"The {kind.__name__} does not say {fragment!r}.") from error
-        show(draw_error(error))
+        show(draw_error(error, any_class=kind is Exception))
     else:
         raise AssertionError(f"This code no longer raises {kind.__name__}.")
 
@@ -37,17 +37,20 @@ def misleads(result: Any, *, gives: Any, should_be: Any) -> None:
     show(Drawing(f"{title}\n{values}", panel(f"<p><b>{title}</b></p>{pre(values)}", BAD)))
 
 
-def draw_error(error: BaseException) -> Drawing:
+def draw_error(error: BaseException, any_class: bool = False) -> Drawing:
     """The error's class, the reader's own lines that led to it, and the library's message."""
-    title = f"✗ {type(error).__name__}"
+    name = f"✗ {type(error).__name__}"
+    title = Drawing(name, f"<p><b>{escape(name)}</b></p>")
+    if any_class:  # AutoGraph wraps a RecursionError or not, by where the stack ran out.
+        title = varies(title)
     steps: dict[tuple[str, int], str] = {}
     for place in user_frames(error):
         where = "the cell" if place.function == "<module>" else place.function
         steps.setdefault((place.file, place.line), f"{where}, line {place.line}:  {place.source}")
     frames, text = "\n".join(steps.values()), own_message(error)
     message = varies(Drawing(text, pre(text)))
-    html = f"<p><b>{escape(title)}</b></p>{message.html}<hr>{pre(frames)}"
-    return Drawing(f"{title}\n{message.text}\n{frames}", panel(html, BAD))
+    html = f"{title.html}{message.html}<hr>{pre(frames)}"
+    return Drawing(f"{title.text}\n{message.text}\n{frames}", panel(html, BAD))
 
 
 def own_message(error: BaseException) -> str:
