@@ -43,6 +43,12 @@ def test_a_handout_has_its_chapters_and_no_solutions_or_dead_links(course):
     assert [link for link in links if not link.exists()] == []
 
 
+def test_start_works_in_the_handout_and_makes_no_second_copy(course, cli, monkeypatch):
+    monkeypatch.chdir(course)
+    assert f"The course is in {course.resolve()} (" in cli("start", "--no-launch")[1]
+    assert not (course / "jitlings-course").exists()
+
+
 def test_the_handouts_wheel_runs_and_has_no_solutions(course, home):
     (wheel,) = course.glob("*.whl")
     assert wheel.name in (course / "README.txt").read_text()

@@ -56,7 +56,9 @@ def start(
 
 def _usual_folder() -> Path:
     found = find_folder()
-    in_use = (found / STATE).is_dir() and (found / FIRST_LESSON).exists()
+    # A clone has the same layout, but `jitlings build` overwrites its exercises.
+    is_idle_clone = (found / "course").is_dir() and not (found / STATE).is_dir()
+    in_use = (found / FIRST_LESSON).exists() and not is_idle_clone
     return found if in_use or os.environ.get("JITLINGS_HOME") else Path(DEFAULT_NAME)
 
 
