@@ -71,3 +71,12 @@ import jax.numpy as jnp
 def flips(state):
     (sites,) = jnp.nonzero((state == 2) | (state == 4), size=len(state), fill_value=-1)
     return jax.vmap(lambda i: state.at[i].set(6 - state[i]))(sites), sites >= 0
+
+
+# %% wrong: numbers the sites with a byte
+import jax.numpy as jnp
+
+
+def flips(state):
+    site = jnp.arange(len(state)).astype(jnp.uint8)
+    return jnp.where(site[:, None] == site, 6 - state, state), (state == 2) | (state == 4)

@@ -52,3 +52,16 @@ import jax.numpy as jnp
 
 def soft_root(x):
     return jnp.sqrt(x) if x > 0 else 0.0
+
+
+# %% wrong: a backward rule that ignores what it is given
+import jax
+import jax.numpy as jnp
+
+
+@jax.custom_vjp
+def soft_root(x):
+    return jnp.sqrt(jnp.maximum(x, 0.0))
+
+
+soft_root.defvjp(lambda x: (soft_root(x), x), lambda x, _: (jnp.where(x > 0, 0.5 / x**0.5, 0.0),))

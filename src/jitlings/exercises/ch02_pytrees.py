@@ -143,7 +143,7 @@ nested_pytree = Exercise(
 )
 
 # Bias, gain and offset. No two in a row are equal, so a swap cannot go unseen.
-_SETTINGS = [(5.0, 2.0, 3.0), (100.0, -0.5, 0.0), (0.0, 4.0, -7.25), (-1.5, 0.0, 6.0)]
+_SETTINGS = [(5.0, 2.0, 3.0), (100.0, -0.5, 0.0), (0.1, 4.3, -7.21), (-1.5, 0.0, 6.0)]
 
 
 def _controllers(Plant: Any, Controller: Any) -> list[Any]:
@@ -162,11 +162,11 @@ def _settings(controller: Any) -> tuple[Any, ...]:
 def _(Plant: Any, Controller: Any) -> None:
     controllers = _controllers(Plant, Controller)
     for controller, (bias, gain, offset) in zip(controllers, _SETTINGS, strict=True):
-        by_name = Controller(plant=Plant(bias=bias, gain=gain), offset=offset)
-        expect(Named("bias, gain and offset of ", _settings), by_name, equals=(bias, gain, offset))
         for u in [10.0, -3.0]:
             expect(_method("step"), controller.plant, u, equals=gain * u + bias)
             expect(_method("respond"), controller, u, equals=gain * u + bias + offset)
+    by_name = Controller(plant=Plant(bias=5.0, gain=2.0), offset=3.0)
+    expect(Named("bias, gain and offset of ", _settings), by_name, equals=(5.0, 2.0, 3.0))
     both = np.array([10.0, -3.0], "float32")
     expect(_method("respond"), Controller(Plant(5.0, 2.0), 3.0), both, equals=2 * both + 5 + 3)
 

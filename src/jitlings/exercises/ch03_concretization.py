@@ -4,7 +4,7 @@ from typing import Any
 
 from jitlings.chapters import Section
 from jitlings.exercises import Exercise
-from jitlings.exercises.kit import compiles_once, expect, grad, jit, require, vmap
+from jitlings.exercises.kit import Named, compiles_once, expect, grad, jit, require, vmap
 from jitlings.lazy import jax, np
 from jitlings.probes.jax_program import is_jitted
 
@@ -273,7 +273,8 @@ def _(soft_root: Any) -> None:
 def _(soft_root: Any) -> None:
     xs = np.array(_XS, "float32")
     expect(jit(vmap(soft_root)), xs, equals=[*map(_root, _XS)], atol=0)
-    expect(jit(vmap(grad(soft_root))), xs, equals=[*map(_root_slope, _XS)], atol=0)
+    tripled = Named("lambda x: 3 * soft_root(x)", lambda x: 3 * soft_root(x))  # The chain rule too.
+    expect(jit(vmap(grad(tripled))), xs, equals=[3 * _root_slope(x) for x in _XS], atol=0)
 
 
 pension = Exercise(

@@ -33,6 +33,9 @@ def _expect_padded(fn: Function, *args: Any, rows: Any, valid: Any) -> None:
 
     def compare(problem: str, actual: Any, expected: Any) -> None:
         if difference(actual, expected, 1e-5, 1e-6):
+            if brief(actual) == brief(expected):  # They differ in the part that is cut out.
+                at = tuple(np.argwhere(actual != expected)[0].tolist())
+                problem, actual, expected = f"{problem}, at {list(at)}", actual[at], expected[at]
             raise Failure(problem, describe(fn, *args), brief(expected), brief(actual))
 
     if not isinstance(result, tuple | list) or len(result) != 2:
@@ -274,9 +277,17 @@ def _(flips: Any) -> None:
 
 @padded_flips.check("program size")
 def _(flips: Any) -> None:
-    # The small pair first: explaining a failure compiles the program at both sizes.
+    # The small pair first: a failure is quicker to explain there.
     for sizes in [(4, 9), (16, 64)]:
         does_not_grow(flips, {f"{n} sites": (_ints(np.resize(_LATTICE, n)),) for n in sizes})
+
+
+@padded_flips.check("a long state")
+def _(flips: Any) -> None:
+    # An unrolled answer stops at the first line, and is not compiled at this length.
+    does_not_grow(flips, {f"{n} sites": (_ints(_LATTICE[:n]),) for n in (4, 9)})
+    state = [*range(-140, 140), 4, 2]
+    _expect_padded(jit(flips), _ints(state), **_flipped(state))
 
 
 spikes = Exercise(
