@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,9 +32,7 @@ class Paper:
     work: Work
     exercises: tuple[Exercise, ...]
     answers: dict[str, Answer]
-
-    def undefined(self, exercise: Exercise) -> list[str]:
-        return Answers(self.work.cells).undefined(exercise)
+    undefined: Callable[[Exercise], list[str]]
 
     def is_untouched(self, exercise: Exercise) -> bool:
         return exercise.id in self.answers and is_starter(exercise, self.answers[exercise.id])
@@ -138,7 +136,7 @@ class Pile:
         if copy.suffix == ".py":  # Any answer may import it.
             self.digest.update(repr((file.parts, work.cells)).encode())
         if exercises:
-            self.papers.append(Paper(file, folder, work, exercises, answers))
+            self.papers.append(Paper(file, folder, work, exercises, answers, found.undefined))
             self.chapters.update(exercise.chapter for exercise in exercises)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from jitlings.diagnosis.catalogue import catalogue
 from jitlings.diagnosis.matching import framework_in, quoted_length
 from jitlings.probes import source
-from jitlings.probes.frames import Place, framework_of, is_users, outwards, user_frames
+from jitlings.probes.frames import Place, framework_of, is_users, outwards, unwrapped, user_frames
 from jitlings.probes.source import Node
 from jitlings.probes.state import Named, Reach, is_users_module
 
@@ -35,10 +35,7 @@ class Failure:
 
     @cached_property
     def headline(self) -> str:
-        own = self.text
-        if "in user code:" in own:
-            own = re.split(r"\n\n {4}\w+: ", own, maxsplit=1)[-1]
-        first = re.sub(r" at 0x\w+", "", own.strip().partition("\n")[0])
+        first = re.sub(r" at 0x\w+", "", unwrapped(self.error).strip().partition("\n")[0])
         shortened = first if len(first) <= 200 else first[:200] + "..."
         return f"{type(self.error).__name__}: {shortened}".removesuffix(": ")
 

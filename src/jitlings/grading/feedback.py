@@ -10,7 +10,7 @@ from jitlings.diagnosis.catalogue import catalogue
 from jitlings.exercises.exercise import Exercise
 from jitlings.exercises.kit import Failure
 from jitlings.grading.result import Result
-from jitlings.probes.frames import Place, is_users, user_frames
+from jitlings.probes.frames import Place, is_users, unwrapped, user_frames
 
 
 def feedback(exercise: Exercise, failure: Failure, likely_cause: str | None = None) -> Result:
@@ -41,10 +41,7 @@ def feedback(exercise: Exercise, failure: Failure, likely_cause: str | None = No
 
 def summary(error: BaseException | None) -> str:
     """The error's class and first line, without AutoGraph's list of frames or a long tail."""
-    text = str(error)
-    if wrapped := re.search(r"in user code:.*\n\n {4}\w+: (.*?)(\n|$)", text, re.DOTALL):
-        text = wrapped[1]
-    first = next((line for line in text.splitlines() if line.strip()), "")
+    first = next((line for line in unwrapped(error).splitlines() if line.strip()), "")
     first = textwrap.shorten(re.sub(r" at 0x[0-9a-f]+", "", first), 220, placeholder=" ...")
     return f"{type(error).__name__}: {first}" if first else type(error).__name__
 

@@ -4,6 +4,7 @@ import linecache
 import os
 import re
 import sysconfig
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -33,6 +34,7 @@ class Place:
         return linecache.getline(self.file, self.line).strip()
 
 
+@cache
 def is_users(file: str) -> bool:
     return not file.startswith(_library_folders()) and not _LIBRARY_NAMES.search(file)
 
@@ -73,3 +75,11 @@ def user_frames(error: BaseException) -> list[Place]:
         listed = re.findall(r'File "(.+?)", line (\d+), in (\S+)', str(error))
         places += [Place(file, int(line), function) for file, line, function in listed]
     return [place for place in places if is_users(place.file)]
+
+
+def unwrapped(error: BaseException | None) -> str:
+    """The error's own message, without the list of frames that AutoGraph puts before it."""
+    text = str(error)
+    if frames := re.search(r"in user code:.*?\n\n(?= {4}\w+: )", text, re.DOTALL):
+        return textwrap.dedent(text[frames.end() :]).partition(": ")[2]
+    return text

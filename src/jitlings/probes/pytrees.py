@@ -54,6 +54,14 @@ def registrations() -> list[Registration]:
     ]
 
 
+def role_of(code: CodeType) -> str:
+    """Whether this is a registered class's "flatten" or "unflatten". Empty if it is neither."""
+    for entry in registrations():
+        if code in (entry.flatten, entry.unflatten):
+            return "flatten" if code == entry.flatten else "unflatten"
+    return ""
+
+
 def static_arrays(node: object) -> list[str]:
     """For each array in a registered object's aux data, the attribute that holds it, if any."""
     from jax._src.tree_util import _registry

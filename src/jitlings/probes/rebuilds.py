@@ -8,7 +8,7 @@ from collections import Counter
 from types import CodeType, FrameType
 from typing import Any
 
-from jitlings.probes.pytrees import registrations
+from jitlings.probes.pytrees import role_of
 from jitlings.probes.state import names_in
 
 _MOST_FOR_EACH_FUNCTION = 30
@@ -28,7 +28,7 @@ class Rebuilds:
     def on_call(self, frame: FrameType, is_transformed: bool) -> None:
         code = frame.f_code
         if code not in self._roles:
-            self._roles[code] = _role(code)
+            self._roles[code] = role_of(code)
         if not self._roles[code]:
             if is_transformed and code.co_name not in ("__init__", "__post_init__"):
                 self.names_used.update(names_in(code))
@@ -44,10 +44,3 @@ class Rebuilds:
     def on_return(self, frame: FrameType, result: Any) -> None:
         if id(frame) in self._children:
             self.made.append((self._children.pop(id(frame)), result))
-
-
-def _role(code: CodeType) -> str:
-    for entry in registrations():
-        if code is entry.flatten or code is entry.unflatten:
-            return "flatten" if code is entry.flatten else "unflatten"
-    return ""

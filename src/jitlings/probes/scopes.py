@@ -89,9 +89,6 @@ def is_generated(file: str) -> bool:
     return "__autograph_generated" in file
 
 
-_is_users = cache(is_users)
-
-
 class Sources:
     """The way back from the code that AutoGraph generates to the code that the user wrote."""
 
@@ -104,7 +101,7 @@ class Sources:
         """Whether a frame runs the user's code, as written or as converted."""
         file = frame.f_code.co_filename
         if not is_generated(file):
-            return _is_users(file)
+            return is_users(file)
         self._learn(frame)
         return file in self._users_copies
 

@@ -8,7 +8,7 @@ from jitlings.probes import source
 from jitlings.probes.effects import Ledger, impure_calls
 from jitlings.probes.fingerprints import fingerprints
 from jitlings.probes.frames import Place, framework_of
-from jitlings.probes.pytrees import registrations
+from jitlings.probes.pytrees import role_of
 from jitlings.probes.rebuilds import Rebuilds
 from jitlings.probes.scopes import Effect, Scope, is_generated, opened_by
 from jitlings.probes.state import Reach
@@ -69,11 +69,7 @@ class TracedWatch(Watch):
         if is_generated(code.co_filename):
             return code.co_name.startswith(_AUTOGRAPH_PLUMBING)
         is_special = code.co_name.startswith("__") and code.co_name != "__call__"
-        return (
-            is_special
-            or "flatten" in code.co_name
-            or any(code in (r.flatten, r.unflatten) for r in registrations())
-        )
+        return is_special or "flatten" in code.co_name or bool(role_of(code))
 
     def _open(self, scope: Scope, frame: FrameType) -> None:
         scope.parent = self.open[-1] if self.open else None

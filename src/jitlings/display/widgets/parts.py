@@ -8,7 +8,7 @@ from typing import Literal
 from jitlings.display import markup
 from jitlings.display.markup import Drawing
 from jitlings.errors import JitlingsError
-from jitlings.probes.frames import user_frames
+from jitlings.probes.frames import unwrapped, user_frames
 from jitlings.probes.live.outcome import Outcome
 from jitlings.probes.live.values import describe
 
@@ -94,7 +94,7 @@ def failure(error: BaseException) -> Drawing:
 
 def _gist(error: BaseException) -> str:
     """How the message begins, less the paths of this machine."""
-    text = re.sub(r"(?s)^in user code:.*?\n\n    \w+: ", "", str(error))  # AutoGraph's traceback.
+    text = unwrapped(error)
     text = re.split(r"\n\s*(?:The error occurred|See http|Please see http)", text.strip())[0]
     text = re.sub(r"\n\s*\n", "\n", text)
     text = re.sub(r" at (0x[0-9a-f]+|\S+\.py:\d+)", "", text)
