@@ -1,7 +1,6 @@
 """Failure cells: show that code fails, and fail if it stops doing so."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
@@ -10,7 +9,7 @@ from typing import Any
 from jitlings.display.markup import BAD, Drawing, panel, pre, varies
 from jitlings.display.notebook import show
 from jitlings.exercises.values import brief, difference
-from jitlings.probes.frames import is_users, user_frames
+from jitlings.probes.frames import is_users, unwrapped, user_frames
 
 
 @contextmanager
@@ -21,7 +20,7 @@ def fails(kind: type[BaseException], fragment: str) -> Iterator[None]:
     except kind as error:
         if " ".join(fragment.split()) not in " ".join(str(error).split()):
             raise AssertionError(f"The {kind.__name__} does not say {fragment!r}.") from error
-        show(draw_error(error, any_class=kind is Exception))
+        show(draw_error(error))
     else:
         raise AssertionError(f"This code no longer raises {kind.__name__}.")
 
@@ -37,27 +36,22 @@ def misleads(result: Any, *, gives: Any, should_be: Any) -> None:
     show(Drawing(f"{title}\n{values}", panel(f"<p><b>{title}</b></p>{pre(values)}", BAD)))
 
 
-def draw_error(error: BaseException, any_class: bool = False) -> Drawing:
+def draw_error(error: BaseException) -> Drawing:
     """The error's class, the reader's own lines that led to it, and the library's message."""
-    name = f"✗ {type(error).__name__}"
-    title = Drawing(name, f"<p><b>{escape(name)}</b></p>")
-    if any_class:  # AutoGraph wraps a RecursionError or not, by where the stack ran out.
-        title = varies(title)
+    title = f"✗ {type(error).__name__}"
     steps: dict[tuple[str, int], str] = {}
     for place in user_frames(error):
         where = "the cell" if place.function == "<module>" else place.function
         steps.setdefault((place.file, place.line), f"{where}, line {place.line}:  {place.source}")
     frames, text = "\n".join(steps.values()), own_message(error)
     message = varies(Drawing(text, pre(text)))
-    html = f"{title.html}{message.html}<hr>{pre(frames)}"
-    return Drawing(f"{title.text}\n{message.text}\n{frames}", panel(html, BAD))
+    html = f"<p><b>{escape(title)}</b></p>{message.html}<hr>{pre(frames)}"
+    return Drawing(f"{title}\n{message.text}\n{frames}", panel(html, BAD))
 
 
 def own_message(error: BaseException) -> str:
     """The message, less the libraries' frames and this machine's paths."""
-    text = str(error)
-    if wrapped := re.match(r"in user code:\n.*\n\n(?= {4}\w+: )", text, re.DOTALL):
-        text = re.sub(r"^\w+: ", "", textwrap.dedent(text[wrapped.end() :]))
+    text = unwrapped(error)
 
     def if_users(frame: re.Match[str]) -> str:
         return frame[0] if is_users(frame["file"]) else ""
