@@ -1,5 +1,6 @@
 """Set-up that the notebooks need as well as the tests."""
 
+import gc
 import os
 import re
 import tempfile
@@ -15,6 +16,19 @@ from jitlings.errors import JitlingsError
 _home = tempfile.TemporaryDirectory()
 os.environ["JITLINGS_HOME"] = _home.name
 os.environ["JITLINGS_STRICT"] = "1"  # `fails` then asserts the wording of each message.
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes a whole file, or a whole chapter's answers, which compile the same code."""
+    for item in items:
+        name = f"{item.path.parent.name}-{item.path.stem}"
+        name = next((exercise.chapter for exercise in _exercises_of(item)), name)
+        item.add_marker(pytest.mark.xdist_group(name))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each collection, and each search for a leaked tracer, walks all of TensorFlow.
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -43,8 +57,12 @@ def pytest_runtest_makereport(item):
 def _modules_used_by(item):
     if item.path.suffix == ".ipynb":
         return _modules_of_notebook(item.path)
+    return [name for exercise in _exercises_of(item) for name in exercise.frameworks]
+
+
+def _exercises_of(item):
     values = item.callspec.params.values() if hasattr(item, "callspec") else ()
-    return [name for value in values if isinstance(value, Exercise) for name in value.frameworks]
+    return [value for value in values if isinstance(value, Exercise)]
 
 
 @cache

@@ -69,18 +69,14 @@ def test_a_link_to_a_missing_heading_is_noticed():
     assert not resolves(ROOT, "notebooks/99_nowhere.ipynb")
 
 
-SHOWN_WITHOUT_AN_EXERCISE = {
-    *("callback-under-transform", "check-without-checkify", "devices-set-too-late"),
-    *("grad-of-non-scalar", "invalid-value", "kept-for-backward", "non-scalar-condition"),
-    *("ref-under-transform", "scan-axes-mismatch", "sharding-mismatch", "signature-mismatch"),
-    *("unsupported-under-xla", "unwanted-broadcast"),
-}
+SHOWN_WITHOUT_AN_EXERCISE = {"devices-set-too-late"}
 
 
 def test_the_course_is_whole():
-    assert {number for number, _, _ in pitfalls(ROOT)} >= set(range(1, 90))
+    numbers = sorted(number for number, _, _ in pitfalls(ROOT))
+    assert numbers == sorted({*numbers, *range(1, 90)})
     exercises = all_exercises()
-    assert len({exercise.id for exercise in exercises}) == len(exercises) >= 48
+    assert len({exercise.id for exercise in exercises}) == len(exercises) >= 115
     assert [chapter for chapter in chapters()[1:] if len(in_chapter(chapter)) < 4] == []
     practised = {cause for exercise in exercises for cause in exercise.causes}
     taught = {c.id for c in catalogue().values() if c.lesson and c.lesson.chapter in chapters()}

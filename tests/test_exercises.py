@@ -6,6 +6,7 @@ from types import ModuleType
 import pytest
 
 from jitlings.course import all_exercises, find
+from jitlings.frameworks.environment import keras_backend
 from jitlings.frameworks.settings import usual_settings
 from jitlings.grading.feedback import feedback
 from jitlings.grading.judge import judge, run_check
@@ -13,11 +14,14 @@ from jitlings.grading.proof import broken_rules
 from jitlings.grading.run_all import Interpreter
 from jitlings.grading.statements import statements
 
+# Keras has one backend in a process. test_keras_backends.py judges the others in the grader.
+JUDGED_HERE = [e for e in all_exercises() if keras_backend(e.frameworks) == "tensorflow"]
+
 
 def every(right):
     return [
         pytest.param(e, sample, id=f"{e.chapter}-{e.id}-{sample.description}")
-        for e in all_exercises()
+        for e in JUDGED_HERE
         for sample in e.sample_answers()
         if sample.is_right == right
     ]
@@ -31,13 +35,12 @@ def defined_by(exercise, source):
     return interpreter.namespace
 
 
-each_exercise = pytest.mark.parametrize(
-    "exercise", all_exercises(), ids=lambda e: f"{e.chapter}-{e.id}"
-)
+def each_of(exercises):
+    return pytest.mark.parametrize("exercise", exercises, ids=lambda e: f"{e.chapter}-{e.id}")
 
 
 class TestStarters:
-    @each_exercise
+    @each_of(JUDGED_HERE)
     def test_fails_for_its_cause_and_again_when_warm(self, exercise):
         namespace = defined_by(exercise, exercise.starter)
         result = judge(exercise, namespace)
@@ -93,7 +96,7 @@ class TestFeedback:
         assert (result.section and result.section.heading) == heading
 
 
-@each_exercise
+@each_of(all_exercises())
 def test_content_rules(exercise):
     kinds = [sample.is_right for sample in exercise.sample_answers()]
     assert kinds.count(True) >= 1

@@ -144,6 +144,11 @@ def test_the_name_of_a_failed_check_does_not_read_as_a_finding():
         ("Not hashable. It is [[1, 2]\n [3, 4]].", "Not hashable."),
         ("Not static. Got a slice", "Not static. Got a slice"),
         (f"It is a float0. Try {'this and ' * 30}that.", "It is a float0."),
+        (
+            "INTERNAL: CpuCallback error calling callback: Traceback (most recent call last):\n"
+            '  File "host.py", line 2, in on_host\nValueError: expected a matrix',
+            "ValueError: expected a matrix",
+        ),
     ],
 )
 def test_an_error_is_cut_at_the_end_of_a_sentence(message, headline):

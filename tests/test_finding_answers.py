@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jitlings.course import chapters, find, in_chapter, installed
+from jitlings.course import find, in_chapter, installed
 from jitlings.errors import JitlingsError
 from jitlings.grading import isolation
 from jitlings.grading.files import exercises_in, grade
@@ -243,14 +243,11 @@ def test_what_is_no_notebook_is_refused_with_the_reason(tmp_path, name, content,
         read_work(tmp_path / name)
 
 
-def needing_its_libraries(chapter):
-    modules = {name for exercise in in_chapter(chapter) for name in exercise.frameworks}
-    return pytest.param(chapter, marks=pytest.mark.requires(*sorted(modules)))
-
-
-@pytest.mark.parametrize("chapter", [*map(needing_its_libraries, chapters())])
+@pytest.mark.parametrize(
+    "chapter", ["02_pytrees", "05_tf_side_effects", "11_capstone", "17_devices"]
+)
 def test_the_solutions_pass_in_the_grader_as_they_do_in_a_kernel(chapter, sandbox):
-    # The grader compiles with flags of its own, which must change no verdict.
+    # These notebooks have the most set-up. `jitlings verify` runs every solution in the grader.
     work = read_work(installed().root / f"solutions/{chapter}.ipynb")
     last = max(i for i, cell in enumerate(work.cells) if "check(" in cell)  # Not the finale's race.
     results = grade(Work(work.cells[: last + 1]), in_chapter(chapter), sandbox)

@@ -10,7 +10,16 @@ from jax import lax, random
 
 from jitlings.errors import JitlingsError
 from jitlings.grading import calling
-from jitlings.grading.kit import Draw, Failure, does_not_grow, jit, matches, uses_keys_once
+from jitlings.grading.kit import (
+    Draw,
+    Failure,
+    does_not_grow,
+    fits_in,
+    jit,
+    matches,
+    uses_keys_once,
+    working_bytes,
+)
 
 
 def vector(draw, size):
@@ -165,6 +174,26 @@ class TestUsesKeysOnce:
         jitted = jax.jit(WRONG["and again"])
         failure = failure_of(uses_keys_once, lambda key: float(jitted(key)), make_key(0))
         assert failure.cause == "key-reuse"
+
+
+class TestMemory:
+    GIBIBYTE = jax.ShapeDtypeStruct((2**14, 2**14), "float32")
+
+    def test_a_result_counts_unless_it_reuses_a_donated_argument(self):
+        assert working_bytes("", jnp.sin, self.GIBIBYTE) == 2**30
+        assert working_bytes("", jit(jnp.sin, donate_argnums=0), self.GIBIBYTE) == 0
+
+    def test_a_temporary_array_counts(self):
+        def corner(x):
+            return jnp.sort(x)[0, 0]
+
+        fits_in(4096, "corner(x)", corner, self.GIBIBYTE)
+        failure = failure_of(fits_in, 1000, "corner(x)", corner, self.GIBIBYTE)
+        assert failure.call == "corner(x)" and failure.expected.startswith("1,000 MiB at most")
+
+    def test_an_error_is_the_answers(self):
+        failure = failure_of(working_bytes, "float(x)", float, self.GIBIBYTE)
+        assert isinstance(failure.__cause__, TypeError)
 
 
 def test_a_scan_that_is_wholly_unrolled_grows():

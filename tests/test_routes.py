@@ -92,7 +92,7 @@ def test_the_requirements_are_uncapped_met_by_the_pins_and_known_to_the_package(
         assert requirement.name in versions, EXPORT
         assert versions[requirement.name] in requirement.specifier, EXPORT
     assert set(libraries.PLAIN) == {requirement.name for requirement in plain}
-    assert set(course) - set(libraries.COURSE) == {"nbval", "numpy", "pytest-xdist", "scipy"}
+    assert set(course) - set(libraries.COURSE) == {"nbval", "numpy", "pytest-xdist"}
     for name, oldest in libraries.OLDEST.items():
         assert str(course[name].specifier) == f">={oldest}"
 

@@ -132,3 +132,10 @@ def test_keras_json_and_tensorflows_switches_change_nothing_in_a_kernel(keras_on
 def test_a_keras_that_already_runs_on_jax_gives_no_verdict(keras_on_jax):
     exercise = keras_on_jax[0]
     assert in_a_kernel("import keras", [[exercise.id, exercise.solution]]) == ["unchecked"]
+
+
+@pytest.mark.requires("keras")
+def test_a_kernel_checks_keras_on_jax_whatever_the_shell_prefers():
+    exercise = find("dim-some-batches")
+    answers = [[exercise.id, exercise.starter], [exercise.id, exercise.solution]]
+    assert in_a_kernel("", answers, KERAS_BACKEND="torch") == ["failed", "passed"]

@@ -2,6 +2,7 @@
 
 from jitlings.frameworks import environment
 from jitlings.notebook.widgets.comparer import branch_comparer
+from jitlings.notebook.widgets.curves import curve_explorer
 from jitlings.notebook.widgets.eager import eager_beside_graph
 from jitlings.notebook.widgets.explorer import branch_explorer
 from jitlings.notebook.widgets.lattice import lattice_viewer
@@ -12,6 +13,7 @@ from jitlings.notebook.widgets.trace import trace_viewer
 __all__ = [
     "branch_comparer",
     "branch_explorer",
+    "curve_explorer",
     "eager_beside_graph",
     "lattice_viewer",
     "predict",

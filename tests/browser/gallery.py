@@ -28,6 +28,10 @@ CELLS = {
     "explorer": "branch_explorer(with_cond, with_select, **SLIDERS)",
     "comparer": "branch_comparer([keep, add_raised, add_lowered], [], STATE)",
     "lattice": "lattice_viewer(flips, STATE)",
+    "curves": (
+        'curve_explorer(lambda n, step: {"whole": n // step, "part": n / step},\n'
+        '               {"n": [1, 10, 100], "step": [4, 8, 0]}, unit="steps", log=True)'
+    ),
     "eager": "from tf_subjects import *\neager_beside_graph(amplify, tf.constant(1.0), 1.0)",
     "graph": "trace_viewer(clip, tf.constant(1.0), 3.0)",
     "donating": (

@@ -287,7 +287,7 @@ def test_no_answer_shows_until_the_reader_chooses(visit):
             continue
         page = visit(f"notebooks/{path.stem}.html")
         article = page.locator("article")
-        assert not re.search(r"predict\(|Choose above", article.text_content())
+        assert not re.search(r"(?<!\.)predict\(|Choose above", article.text_content())
         assert not re.search("[✓✗] (Yes|No)\\.", article.inner_text())
         expect(page.locator(".tag_question")).to_have_count(asked)
         for question in page.locator(".tag_question").all():

@@ -141,6 +141,16 @@ def test_the_lattice_shows_its_padding(panels):
     expect(panel).to_contain_text("Row 2 as a lattice: valid")
 
 
+def test_the_curve_explorer_by_keyboard(panels):
+    panel = panels["curves"]
+    expect(panel.locator("tr").last.locator("td")).to_have_text(["100", "25", "25"])
+    panel.get_by_role("slider").press("ArrowRight")
+    expect(panel.locator("tr").last.locator("td")).to_have_text(["100", "12", "12.5"])
+    panel.page.keyboard.press("ArrowRight")  # The slider must have kept the focus.
+    expect(panel).to_contain_text("ZeroDivisionError")
+    expect(panel.get_by_role("img")).to_have_count(0)
+
+
 def test_eager_beside_graph_adds_a_call(panels):
     panel = panels["eager"]
     panel.get_by_label("arguments").fill("3.0")

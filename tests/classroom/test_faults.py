@@ -115,7 +115,7 @@ def test_a_dead_workers_last_replies_are_still_read(monkeypatch):
     work = Work(("import time", "open('began', 'w') and time.sleep(99)"))
     with Sandbox() as sandbox:
         began = partial(wait_for, lambda: list(sandbox._root.glob("*/began")))
-        threading.Thread(target=lambda: began() and sandbox._worker.kill()).start()
+        threading.Thread(target=lambda: began() and sandbox._worker.process.kill()).start()
         (fault,) = sandbox.run(work, [], None).faults.values()
     assert fault.step == 1
 
@@ -175,7 +175,7 @@ def test_no_process_outlives_its_file(fork, sandbox):
     with Sandbox(fork=False) as spawning:
         used = sandbox if fork else spawning
         lost, other = both(Work((root(top), RIGHT)), used)
-        left = psutil.Process(used._worker.pid).children(recursive=True)
+        left = psutil.Process(used._worker.process.pid).children(recursive=True)
         assert not any(is_alive(process.pid) for process in left)
     assert "exit status 3" in lost.message
     assert other.passed

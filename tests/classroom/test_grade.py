@@ -119,7 +119,7 @@ def test_the_results_may_lie_among_the_submissions(cli, home, runs, out):
 @pytest.mark.parametrize(
     ("options", "why"),
     [
-        (["--out", "out", "--chapter", "03"], "no chapter"),
+        (["--out", "out", "--chapter", "93"], "no chapter"),
         (["--out", "out", "--roster", "nobody.csv"], "cannot be read"),
         (["--out", "in/ada.py/out"], "Cannot write"),
     ],

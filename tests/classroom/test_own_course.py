@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -72,6 +73,18 @@ def test_a_handout_holds_only_what_was_asked_for_and_lists_it(cli, home, exercis
     assert ["MY TRIAL" in text for text in kept] == [True, True]
 
 
+def test_in_a_fresh_clone_build_backs_up_only_what_was_edited(cli, home, exercise):
+    cli("build", "--course", "mine")
+    (home / "mine/.jitlings-written").unlink()
+    git = ["git", "-C", "mine", "-c", "user.name=a", "-c", "user.email=a@example.com"]
+    for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Build"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+    edit(home / "mine/exercises/20_my_chapter.ipynb", "if units", "if MINE")
+    edit(exercise.parent / "lesson.md", "# My chapter", "# Tariffs")
+    assert cli("build", "--course", "mine")[1].count("built ") == 3
+    assert ["MINE" in path.read_text("utf-8") for path in home.glob("mine/backups/*/*")] == [True]
+
+
 @pytest.mark.parametrize(
     "arrange",
     [
@@ -118,7 +131,8 @@ def test_the_checks_in_an_earlier_releases_wheel_outlast_it(cli, home, exercise,
     checks = files_for_checking(own(home), hidden=False)
     wheel = zipped({f"jitlings/material/{name}": data for name, data in checks.items()})
     given = ["originals/exercises/20_my_chapter.ipynb", "originals/notebooks/00_start_here.ipynb"]
-    files = dict.fromkeys(given, notebook()) | {"jitlings-0.2.0+h0-py3-none-any.whl": wheel}
+    files = dict.fromkeys(given, notebook(own(home)[0].starter_cell))
+    files |= {"jitlings-0.2.0+h0-py3-none-any.whl": wheel}
     monkeypatch.chdir(write(home / "folder", files | {"answer.py": own(home)[0].solution}))
     assert "pip line" not in cli("start", "--no-launch")[1]
     assert cli("check", "answer.py")[0] == 0

@@ -131,7 +131,6 @@ def test_verify_proves_the_example_and_names_what_is_wrong_with_a_changed_one(cl
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("defines: [water_bill]", "defines: [cap_speed]", "as first-repair does"),
         ("minutes: 5", "", "it has no 'minutes'"),
         ("hints:", "hints: [", "front matter"),
         ("hints:", "sections: Bands\nhints:", "a heading for each cause"),

@@ -392,3 +392,18 @@ def rules_that_differ_on_purpose():
     softplus = jax.custom_jvp(lambda x: jnp.log1p(jnp.exp(x)))
     softplus.defjvp(lambda xs, ts: (softplus(*xs), jax.nn.sigmoid(*xs) * ts[0]))
     return jax.jit(jax.grad(lambda x: softplus(rounded(reverse(x)))))(0.3)
+
+
+def print_in_a_branch_that_all_rows_share():
+    def step(x, is_verbose):
+        jax.lax.cond(is_verbose, lambda: jax.debug.print("{}", x), lambda: None)
+        return jax.pure_callback(lambda x: x, x, x, vmap_method="expand_dims")
+
+    return jax.jit(jax.vmap(step, (0, None)))(jnp.ones(2), False)
+
+
+def print_in_a_branch_and_outside_it():
+    def show(x):
+        jax.debug.print("{}", x)
+
+    return jax.jit(lambda x: (show(x), jax.lax.cond(x > 0, show, lambda x: None, x)))(1.0)

@@ -589,3 +589,20 @@ def lookup_with_no_program_at_all():
 def times_merge_in_device_put():
     times = jax.device_put(1.7e9 + np.arange(3.0))  # <- narrowed-to-32-bits
     return jax.jit(lambda times: times - times[0])(times)
+
+
+def pure_callback_that_only_saves():
+    @jax.jit
+    def double(x):
+        jax.pure_callback(lambda x: x, x, x)  # <- effect-in-pure-callback
+        return 2 * x
+
+    return double(XS)
+
+
+def print_in_a_branch_under_vmap():
+    def warn(x):
+        jax.debug.print("negative: {}", x)  # <- effect-in-untaken-branch
+        return -x
+
+    return jax.jit(jax.vmap(lambda x: lax.cond(x < 0, warn, lambda x: x, x)))(XS)

@@ -236,3 +236,114 @@ def linen_module_leaves_a_transformation():
             return nn.Dense(2, parent=None)
 
     Net().init(KEY, X)  # <- leaked-tracer
+
+
+def nnx_layers_are_marked_static():
+    nnx = _nnx()
+
+    class Stack(nnx.Module):
+        def __init__(self):
+            self.layers = nnx.static([nnx.Param(X)])  # <- array-in-static-data
+
+    Stack()
+
+
+def equinox_linear_is_given_a_batch():
+    import equinox as eqx
+
+    eqx.nn.MLP(3, 1, 4, 0, key=KEY)(X)  # <- batch-for-one-example
+
+
+def equinox_bias_meets_a_batch():
+    import equinox as eqx
+
+    eqx.nn.Linear(2, 3, key=KEY)(X)  # <- batch-for-one-example
+
+
+def equinox_convolution_is_given_a_batch():
+    import equinox as eqx
+
+    eqx.nn.Conv1d(2, 2, 1, key=KEY)(X[None])  # <- batch-for-one-example
+
+
+def equinox_embedding_is_given_a_sentence():
+    import equinox as eqx
+
+    eqx.nn.Embedding(weight=X)(jnp.arange(2))  # <- batch-for-one-example
+
+
+def equinox_dropout_has_no_key():
+    import equinox as eqx
+
+    eqx.nn.Dropout()(X)  # <- state-not-threaded
+
+
+def linen_parameters_are_stacked():
+    from flax import linen as nn
+
+    stacked = {"params": {"kernel": jnp.stack([X, X])}}
+    nn.Dense(2, use_bias=False).apply(stacked, X)  # <- missing-linen-variables
+
+
+def linen_variable_was_never_made():
+    from flax import linen as nn
+
+    norm = nn.BatchNorm(use_running_average=True)
+    norm.apply({"batch_stats": {"mean": X[0]}}, X)  # <- missing-linen-variables
+
+
+def linen_module_is_jitted():
+    from flax import linen as nn
+
+    jax.jit(nn.Dense(2))(X)  # <- missing-linen-variables
+
+
+def linen_setup_has_not_run():
+    from flax import linen as nn
+
+    class Net(nn.Module):
+        def setup(self):
+            self.dense = nn.Dense(2)
+
+    Net().dense(X)  # <- missing-linen-variables
+
+
+def linen_collection_has_no_name():
+    from flax import linen as nn
+
+    nn.Dense(2).apply({"kernel": X}, X)  # <- missing-linen-variables
+
+
+def linen_collection_is_named_twice():
+    from flax import linen as nn
+
+    nn.Dense(2).apply({"params": {"params": {"kernel": X}}}, X)  # <- missing-linen-variables
+
+
+def linen_instance_is_transformed():
+    from flax import linen as nn
+
+    nn.remat(nn.Dense(2))  # <- missing-linen-variables
+
+
+def linen_scan_passes_on_no_key():
+    from flax import linen as nn
+
+    class Block(nn.Module):
+        @nn.compact
+        def __call__(self, carry, x):
+            return carry, nn.Dense(2)(x)
+
+    nn.scan(Block, variable_broadcast="params")().init(KEY, 0.0, X)  # <- state-not-threaded
+
+
+def linen_lazy_init_needs_the_data():
+    from flax import linen as nn
+
+    class Scaled(nn.Module):
+        @nn.compact
+        def __call__(self, x):
+            return x / self.param("scale", lambda _: x.max())
+
+    Scaled().lazy_init(KEY, jax.ShapeDtypeStruct((2,), "float32"))  # <- static-value-needed
+    pytest.skip("This Flax takes the input to be zeros, and raises nothing.")

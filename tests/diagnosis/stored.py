@@ -9,7 +9,7 @@ from jitlings.chapters import ROOT
 # nor a variable that plain Python never assigned.
 _THE_LESSONS_OWN = re.compile(
     r"line \d+:  (raise|assert) .*\Z|line \d+:  .*(tf\.debugging\.assert_|tf\.ensure_shape).*\Z"
-    r"|\AUnboundLocalError"
+    r"|\AUnboundLocalError|\(`check` failed\)"
 )
 
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import equinox as eqx
 import jax
@@ -19,6 +20,7 @@ import tensorflow as tf
 
 from jitlings import assert_clean, diagnose, watch
 from jitlings.diagnosis import diagnose_error
+from jitlings.diagnosis.runs import Subject
 from jitlings.errors import JitlingsError
 from jitlings.observe import calls, untraced
 from jitlings.values import error_headline
@@ -583,3 +585,43 @@ def test_a_nan_that_a_library_keeps_counts_once_it_is_in_the_state(tmp_path, is_
     with watch() as seen:
         fit(jax.jit(lambda x: (jnp.log(x) if is_carried else x, jnp.log(x))), jnp.float32(-1))
     assert causes(seen.report) == found
+
+
+@pytest.mark.parametrize("donated", [(), 0])
+def test_a_call_whose_results_are_gone_is_not_said_to_be_searched(monkeypatch, donated):
+    monkeypatch.setattr(calls, "MOST_SAMPLED_BYTES", 10**9 if donated == 0 else 0)
+    monkeypatch.setattr(calls, "SMALL_BYTES", 100)
+    step, x = jax.jit(lambda x: (x / 2, x.sum()), donate_argnums=donated), jnp.ones(10_000)
+    with watch() as seen:
+        for _ in range(4):
+            x, _ = step(x)
+    assert "NaN in results: call 4 of `<lambda>`'s 4" in seen.report.checked
+
+
+def test_gradients_after_the_first_nan_are_not_said_to_be_searched():
+    with watch(ignore=["nan-gradient", "invalid-value"]) as seen:
+        for x in (1.0, -1.0, 1.0):
+            jax.grad(lambda x: jnp.sqrt(x))(x)
+    assert "NaN in results: 2 gradients" in seen.report.checked
+
+
+def test_an_index_inside_a_shard_map_is_not_said_to_be_checked():
+    mesh = jax.make_mesh((1,), ("all",), (jax.sharding.AxisType.Auto,))
+    pick = jax.shard_map(lambda x, i: x[i], mesh=mesh, in_specs=jax.P(), out_specs=jax.P())
+    with watch() as seen:
+        jax.jit(pick)(jnp.ones(3), 7)
+    assert seen.report.checked and not any("indices" in line for line in seen.report.checked)
+
+
+def test_plain_operations_are_recorded_once_for_indices_and_for_nan():
+    with patch.object(Subject, "run", autospec=True, side_effect=Subject.run) as run:
+        assert causes(diagnose(lambda: jnp.log(-jnp.ones(2)))) == ["invalid-value"]
+    assert sum("call" in options for _, options in run.call_args_list) == 1
+
+
+def test_a_generator_that_outlives_a_trace_does_not_stop_the_watching():
+    scales = [2.0, 3.0]
+    supply = (scales[i] for i in range(2))
+    with watch() as seen:
+        jax.lax.scan(lambda x, _: (x * next(supply), None), 1.0, length=2)
+    assert (causes(seen.report), seen.report.unchecked) == (["effect-runs-once"], ())

@@ -11,7 +11,7 @@ from jitlings.diagnosis import assert_clean, diagnose, rules
 LOUD = list(programs("jax_loud", "tf_loud"))
 SILENT = list(programs("jax_silent", "tf_silent"))
 TRAINING = [
-    *programs("jax_training", "tf_training"),
+    *programs("jax_training", "jax_costs", "tf_training"),
     *programs("nnx_training", marks=pytest.mark.requires("flax.nnx")),
 ]
 FOLDER = Path(__file__).with_name("samples")

@@ -8,7 +8,7 @@ import re
 import runpy
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from jax import P, export, lax
 from jax.experimental import checkify, io_callback
 
 from jitlings.diagnosis import diagnose, explain
+from jitlings.diagnosis.catalogue import catalogue
 from jitlings.frameworks.jax_devices import cpu_devices
 
 X, ROW, KEY = np.ones((2, 2), "float32"), np.ones(2, "float32"), jax.random.key(0)
@@ -109,6 +110,7 @@ MISTAKES = {
         lambda: exported(jnp.sin, SCALAR).call(1),
         lambda: exported(jnp.sin, symbolic("2*n")).call(jnp.ones(3)),
         lambda: jax.jit(jnp.sin).lower(X).compile()(ROW),
+        lambda: jax.jit(lambda x, n: x * n, static_argnums=1).lower(X, 2).compile()(X, 2),
         lambda: jax.grad(jax.jit(jnp.sin).lower(1.0).compile())(1.0),
     ],
     "symbolic-dimension": [
@@ -119,6 +121,7 @@ MISTAKES = {
         lambda: exported(jnp.sin, symbolic("n*m")),
     ],
     "sharding-mismatch": [
+        lambda: under(jax.set_mesh(mesh()), lambda: jnp.bincount(put(np.arange(2), "d"), length=2)),
         lambda: put(X, None, "d") @ put(X, "d"),
         lambda: put(X, "d") + put(X, None, "d"),
         lambda: put(np.ones((4, 3)), "d").reshape(3, 4),
@@ -229,7 +232,9 @@ def test_what_the_summaries_say_of_indices_and_of_xla_holds():
     assert "size 3" in str(raised_by(compiled(lambda x: tf.debugging.assert_shapes([(x, [3])]))))
 
 
-def test_a_cause_with_no_lesson_points_to_none():
+def test_a_cause_with_no_lesson_points_to_none(monkeypatch):
+    untaught = replace(catalogue()["not-exportable"], lesson=None)
+    monkeypatch.setitem(catalogue(), untaught.id, untaught)
     report = explain("serialization of host_callbacks is not yet implemented")
     assert report.findings[0].lesson == ""
     assert not re.search(r"\bRead\b", str(report._repr_mimebundle_()))

@@ -16,6 +16,7 @@ MAKERS = {
     "trace": lambda: widgets.trace_viewer(s.power, jnp.ones(2), 2, then=[{"n": object()}]),
     "pytree": lambda: widgets.pytree_inspector([s.Muddled(s.Plant(1, 2), lambda: 0), "<script>"]),
     "explorer": lambda: widgets.branch_explorer(jnp.sin, jnp.cos, x=(0, 1, 2)),
+    "curves": lambda: widgets.curve_explorer(lambda n: {"<script>": n}, {"n": [1, 2]}),
     "comparer": lambda: widgets.branch_comparer([s.keep, s.add_raised], [], s.STATE),
     "lattice": lambda: widgets.lattice_viewer(s.flips, s.STATE),
 }

@@ -318,7 +318,7 @@ def test_the_examples_in_the_manual_run(tmp_path):
     script = tmp_path / "manual.py"
     lines = [f"{setup}\nshown.append({call})" for setup, call in examples]
     script.write_text("\n".join(["shown = []", *lines]), encoding="utf-8")
-    trace, tree, explorer, comparer, lattice, eager, question = (
+    trace, tree, explorer, comparer, lattice, curves, eager, question = (
         panel.static.html for panel in runpy.run_path(str(script))["shown"]
     )
     assert "static 2 → static 3" in trace
@@ -326,5 +326,6 @@ def test_the_examples_in_the_manual_run(tmp_path):
     assert "sqrt(z - edge)" in explorer
     assert "≠&nbsp;shape" in comparer
     assert "2 of them valid" in lattice
+    assert "<img" in curves
     assert "≠&nbsp;result" in eager
     assert "B. ✓" in plain(question)

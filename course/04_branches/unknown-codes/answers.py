@@ -22,3 +22,13 @@ def basket_total(prices, codes):
 # %% wrong, value-dependent-shape: filters the codes
 def basket_total(prices, codes):
     return prices[codes[(0 <= codes) & (codes < len(prices))]].sum()
+
+
+# %% wrong, non-scalar-condition: one cond for the whole basket
+import jax.numpy as jnp
+from jax import lax
+
+
+def basket_total(prices, codes):
+    known = (codes >= 0) & (codes < len(prices))
+    return jnp.sum(lax.cond(known, lambda: prices[codes], lambda: jnp.zeros(len(codes))))

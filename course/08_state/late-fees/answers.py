@@ -37,3 +37,17 @@ def late_fees(overdue, fee):
     for day, books in enumerate(overdue, start=1):
         owed.append(owed[-1] + day * fee * books)
     return jnp.stack(owed[1:])
+
+
+# %% wrong, scan-axes-mismatch: scans over the days too, and stops them one short
+import jax.numpy as jnp
+from jax import lax
+
+
+def late_fees(overdue, fee):
+    def charge(owed, item):
+        day, books = item
+        owed = owed + day * fee * books
+        return owed, owed
+
+    return lax.scan(charge, 0.0, (jnp.arange(1, len(overdue)), overdue))[1]

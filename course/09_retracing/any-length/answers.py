@@ -49,3 +49,13 @@ import tensorflow as tf
 def reputation(ratings, fade):
     ages = tf.cast(tf.range(1, tf.size(ratings)), tf.float32)
     return ratings[0] + tf.reduce_sum(ratings[1:] / (1 + fade) ** ages)
+
+
+# %% wrong, signature-mismatch: takes an empty shape for any shape
+import tensorflow as tf
+
+
+@tf.function(input_signature=[tf.TensorSpec([], tf.float32), tf.TensorSpec([], tf.float32)])
+def reputation(ratings, fade):
+    ages = tf.cast(tf.range(tf.size(ratings)), tf.float32)
+    return tf.reduce_sum(ratings / (1 + fade) ** ages)

@@ -72,3 +72,17 @@ def private_gradient(example_loss, params, batch, limit):
         return jax.tree.map(lambda leaf: leaf / length * jnp.minimum(length, limit), gradient)
 
     return jax.tree.map(lambda leaf: leaf.mean(axis=0), jax.vmap(one)(batch))
+
+
+# %% wrong, grad-of-non-scalar: asks grad for the gradients of all the losses at once
+import jax
+import jax.numpy as jnp
+
+
+def private_gradient(example_loss, params, batch, limit):
+    def shorten(gradient):
+        length = jnp.sqrt(sum(jnp.sum(leaf**2) for leaf in jax.tree.leaves(gradient)))
+        return jax.tree.map(lambda leaf: leaf * limit / jnp.maximum(length, limit), gradient)
+
+    gradients = jax.grad(jax.vmap(example_loss, in_axes=(None, 0)))(params, batch)
+    return jax.tree.map(lambda leaf: leaf.mean(axis=0), jax.vmap(shorten)(gradients))

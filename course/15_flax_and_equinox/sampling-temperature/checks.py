@@ -44,8 +44,8 @@ def _(likeliest_words: Any) -> None:
 
     story = "likeliest_words(net, x, {1}, {2}), where net(x) is {0}"
     cold = np.float32([4, 4 + 1 / 64, -3, 4 - 1 / 64]), 0.013, 2
-    sizes = [(4, 2), (4, 4), (7, 3)]
-    matches(rank, _likeliest, _inputs, sizes=sizes, edges=[cold], trials=2, story=story, rtol=1e-3)
+    sizes = [(4, 2), (7, 7)]  # Few, since each temperature costs the starter a compilation.
+    matches(rank, _likeliest, _inputs, sizes=sizes, edges=[cold], trials=1, story=story, rtol=1e-3)
 
 
 @checks.add("traces for other temperatures")

@@ -42,7 +42,7 @@ def reading_trend(readings):
     return jnp.where(n == 1, 0.0, jnp.sum(times * readings) / jnp.sum(times**2))
 
 
-# %% wrong: branches on an inequality
+# %% wrong, symbolic-dimension: branches on an inequality
 import jax.numpy as jnp
 
 

@@ -16,8 +16,7 @@ def _exported(reading_trend: Any) -> Labelled:
         with jax.set_mesh(None):
             call = export.export(jitted)(any_length).call
     except Exception as error:
-        cause = "static-value-needed" if "interpreted as an integer" in str(error) else None
-        raise Failure("", "export(jit(reading_trend)) for float32[n]", cause=cause) from error
+        raise Failure("", "export(jit(reading_trend)) for float32[n]") from error
 
     def with_no_mesh(readings: Any) -> Any:
         with jax.set_mesh(None):

@@ -23,7 +23,7 @@ def match_scores(weights, classes, sequences, labels):
     return jnp.sum(state * classes[labels], axis=1)
 
 
-# %% wrong: mends the carry alone
+# %% wrong, sharding-mismatch: mends the carry alone
 import jax.numpy as jnp
 from jax import lax
 

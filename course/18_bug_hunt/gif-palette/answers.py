@@ -153,3 +153,25 @@ def fit_palette(image, palette, rounds):
     pixels = image.reshape(-1, 3)
     shared.rounds = rounds
     return refine_quickly(pixels, palette, shared)
+
+
+# %% wrong, invalid-value: hunts with debug_nans, and still divides by no pixels
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+
+
+@partial(jax.jit, static_argnames="rounds")
+def refine_quickly(pixels, palette, rounds):
+    def one_round(palette, _):
+        distances = (pixels[:, None] - palette) ** 2 @ jnp.array([0.3, 0.6, 0.1])
+        picked = jax.nn.one_hot(distances.argmin(axis=1), len(palette)).T
+        return picked @ pixels / picked.sum(axis=1, keepdims=True), None
+
+    return jax.lax.scan(one_round, palette, length=rounds)[0]
+
+
+def fit_palette(image, palette, rounds):
+    with jax.debug_nans(True):
+        return refine_quickly(image.reshape(-1, 3), palette, rounds)

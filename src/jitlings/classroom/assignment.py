@@ -1,7 +1,7 @@
 """Which exercises count, and for how many points."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from jitlings.course import all_exercises, current, find, in_chapter
 from jitlings.errors import JitlingsError
@@ -11,13 +11,20 @@ Assignment = dict[str, float]
 
 
 def assignment(
-    chapters: Sequence[str] = (), exercises: Sequence[str] = (), before: Mapping[str, float] = {}
+    chapters: Sequence[str] = (),
+    exercises: Sequence[str] = (),
+    before: Mapping[str, float] = {},
+    later: Collection[str] = (),
 ) -> Assignment:
     """Whole `chapters` at a point for each exercise, and `exercises` as `ID` or `ID=POINTS`.
 
-    They are added to what counted `before`, from which `ID=none` takes one away.
+    They are added to what counted `before`, from which `ID=none` takes one away. A chapter does
+    not bring the exercises that it has gained `later`, unless it is new itself.
     """
-    points = {e.id: 1.0 for chapter in chapters for e in in_chapter(chapter)} | dict(before)
+    points = dict(before)
+    for ids in ([e.id for e in in_chapter(chapter)] for chapter in chapters):
+        earlier = [name for name in ids if name not in later or name in before]
+        points = dict.fromkeys(earlier or ids, 1.0) | points
     for entry in exercises:
         exercise_id, has_points, number = map(str.strip, entry.partition("="))
         if number == "none":
@@ -46,9 +53,7 @@ def number(points: float | None) -> str:
 
 def own_chapters() -> list[str]:
     """Those of the instructor's own course, if one is in use."""
-    course = current()
-    own = course.own_exercises if course.base and not course.is_handed_out else ()
-    return list(dict.fromkeys(exercise.chapter for exercise in own))
+    return [] if current().is_handed_out else list(current().added_chapters)
 
 
 def chapters_of(points: Assignment) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from jitlings.classroom.incoming.listing import WORK, in_folder, on_disk
 from jitlings.classroom.marks.marking import mark_one
 from jitlings.classroom.marks.scorecard import Scorecard
-from jitlings.course import all_exercises, chapters, in_chapter
+from jitlings.course import all_exercises, current
 from jitlings.errors import JitlingsError
 from jitlings.files import BACKUPS
 from jitlings.grading.files import exercises_in
@@ -22,16 +22,16 @@ def files_to_pack(folder: Path, chosen: Sequence[str]) -> list[Path]:
     """The `chosen` chapters' exercises, or else all that were worked on, with any .py files."""
     if not is_working_folder(folder):
         raise JitlingsError(f"{folder} is not a working folder. Run this where exercises/ is.")
-    files, found = [], set()
+    files, found, chosen = [], set(), [*map(current().chapter, chosen)]
     for path in sorted(folder.glob("exercises/[!.]*")):
         if path.suffix not in (".ipynb", ".py"):
             continue
         work = read_work(path)  # Better to hear of a damaged notebook now than after the deadline.
-        chapter = work.chapter or next((name for name in chapters() if name in path.name), None)
+        chapter = work.chapter or current().chapter_named_in(path.name)
         if chapter is None or (chapter in chosen if chosen else not is_as_shipped(folder, path)):
             files.append(path)
             found.add(chapter)
-    if lacking := [chapter for chapter in chosen if in_chapter(chapter) and chapter not in found]:
+    if lacking := [chapter for chapter in chosen if chapter not in found]:
         raise JitlingsError(f"{folder / 'exercises'} has no notebook for {lacking[0]}.")
     if not files:
         elsewhere = ", ".join(work_left_out(folder, files))

@@ -2,13 +2,15 @@
 
 import re
 import shutil
+import subprocess
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from jitlings.cli.options import Course
-from jitlings.course import using
+from jitlings.course import current, using
 from jitlings.course.folder import EXAMPLE
 from jitlings.errors import JitlingsError
 from jitlings.files import Outputs
@@ -44,7 +46,8 @@ def _build(root: Path, names: list[str] | None, rerun: bool, check: bool) -> Non
     from jitlings.course import build, notebooks
 
     known = notebooks.names(root)
-    if unknown := [name for name in names or [] if name not in known]:
+    names = [current().chapter(name) if name.isdigit() else name for name in names or []]
+    if unknown := [name for name in names if name not in known]:
         raise JitlingsError(f"course/ has no {unknown[0]}. It has {', '.join(known)}.")
     if check:
         stale = [path for name in names or known for path in build.stale(root, name)]
@@ -54,8 +57,18 @@ def _build(root: Path, names: list[str] | None, rerun: bool, check: bool) -> Non
     outputs = Outputs(root, tell=print)
     for name in names or known:
         for made, content in build.build(root, name, everything=rerun):
+            if _is_committed(root / made):
+                (root / made).unlink()  # Git has it, so it needs no backup.
             outputs.write(made, content)
             print(f"built {root / made}", flush=True)
+
+
+def _is_committed(path: Path) -> bool:
+    with suppress(OSError, subprocess.CalledProcessError):
+        command = ["git", "cat-file", "blob", f"HEAD:./{path.name}"]
+        stored = subprocess.check_output(command, cwd=path.parent, stderr=subprocess.DEVNULL)
+        return stored == path.read_bytes()
+    return False
 
 
 def _web_address(given: str) -> str:

@@ -59,10 +59,10 @@ def grade(
     with _amending(out, course, jobs, create=True) as marks:
         marks.change(course=course and str(course.resolve()), timeout=timeout, count=count)
         marks.change(column=column, out_of=out_of)
-        marks.assign(chapters or [], exercises or [])
         if roster:
             marks.set_roster(roster)
         marks.add(submissions, late)
+        marks.assign(chapters or [], exercises or [])
 
 
 def override(

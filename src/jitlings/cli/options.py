@@ -20,4 +20,6 @@ Exercises = Annotated[
 
 
 def chapter_option(default: str) -> typer.models.OptionInfo:
-    return typer.Option("--chapter", metavar="NAME", help=f"A chapter; repeat for more. {default}")
+    return typer.Option(
+        "--chapter", metavar="NAME", help=f"A name or number; repeat for more. {default}"
+    )

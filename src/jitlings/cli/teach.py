@@ -21,8 +21,11 @@ def handout(
     """Make a zip of chosen chapters, without solutions, that learners can install and run."""
     from jitlings.classroom.outgoing.handout import handout
 
-    with using(course):
+    with using(course) as whole:
         _write(out, files := handout(chapters or [], exercises or []))
+    for gone in whole.replaced:
+        if gone.chapter in {Path(name).stem for name in files} - {*whole.added_chapters}:
+            print(whole.why_left_out(gone))
     print(f"{out} holds:", *(f"  {name}" for name in files), sep="\n")
     print("The wheel holds jitlings, its own exercises' checks and hints, and originals/ again.")
     print("README.txt tells learners how to start.")

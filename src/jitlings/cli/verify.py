@@ -36,6 +36,8 @@ def verify(
         sandbox_pool(size, DEFAULT_TIMEOUT) as explained,
         sandbox_pool(size, DEFAULT_TIMEOUT, explains=False) as unexplained,
     ):
+        for replaced in course.replaced:
+            print(course.why_left_out(replaced))
         for chosen in _chosen(course, chapter or [], exercise or []):
             faults, proved = prove(chosen, None if mutants_only else explained, unexplained)
             print(f"✗ {chosen.id}" if faults else f"✓ {chosen.id}: {proved}", flush=True)

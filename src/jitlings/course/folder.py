@@ -1,6 +1,7 @@
 """A course: its sources under `course/`, and the notebooks that are built from them."""
 
 import difflib
+import json
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -21,8 +22,8 @@ EXAMPLE = Path(__file__).with_name("example")
 class Course:
     """`root` holds `course/`, `notebooks/`, `exercises/` and `solutions/`.
 
-    An instructor's own course adds its chapters to a `base`. On a learner's machine it
-    `is_handed_out`, and the newest handout's chapters are in the base already.
+    An instructor's own course adds its chapters to a `base`, and wins where the two use one name.
+    On a learner's machine it `is_handed_out`, and `root` is the working folder's `originals/`.
     """
 
     root: Path
@@ -33,44 +34,117 @@ class Course:
     def own_exercises(self) -> tuple[Exercise, ...]:
         # A confined grader may list `course`, and not the folder round it.
         files = (self.root.resolve() / "course").glob("*/*/exercise.md")
-        taken = self.base.chapters if self.base and self.is_handed_out else ()
-        found = [read_exercise(f.parent) for f in files if f.parents[1].name not in taken]
-        return tuple(sorted(found, key=lambda e: (e.chapter, e.order, e.id)))
-
-    @cached_property
-    def exercises(self) -> tuple[Exercise, ...]:
-        found = [*(self.base.exercises if self.base else ()), *self.own_exercises]
+        found = [read_exercise(file.parent) for file in files]
+        if self.is_handed_out:  # Unzipping removes no exercise that a later handout has dropped.
+            found = [exercise for exercise in found if _is_set_in(self.root, exercise)]
         owners: dict[str, Exercise] = {}
-        for exercise in found:
-            for name in (f"id {exercise.id}", *(f"name `{name}`" for name in exercise.defines)):
+        for exercise in sorted(found, key=_place):
+            for name in _names(exercise):
                 if owners.setdefault(name, exercise) is not exercise:
                     taken = f"{exercise.folder} has the {name}, as {owners[name].id} does"
                     raise JitlingsError(f"{taken}. Answers are found by these, so choose another.")
-        if self.base and (same := {e.chapter for e in self.own_exercises} & {*self.base.chapters}):
-            raise JitlingsError(f"jitlings has a chapter {min(same)}. Give yours another name.")
-        return tuple(sorted(found, key=lambda exercise: exercise.chapter))
+        return tuple(sorted(found, key=_place))
+
+    @cached_property
+    def replaced(self) -> dict[Exercise, str]:
+        """The base's exercises that are left out, each with what this course has taken from it."""
+        taken = {name for e in self.own_exercises for name in (f"chapter {e.chapter}", *_names(e))}
+        return {
+            exercise: shared[0]
+            for exercise in (self.base.exercises if self.base else ())
+            if (
+                shared := [
+                    n for n in (f"chapter {exercise.chapter}", *_names(exercise)) if n in taken
+                ]
+            )
+        }
+
+    @cached_property
+    def base_exercises(self) -> tuple[Exercise, ...]:
+        """Those that are jitlings's and not an instructor's."""
+        found = [e for e in (self.base or self).own_exercises if e not in self.replaced]
+        if self.is_handed_out:  # A chapter may have grown since it was handed out.
+            worked_in = self.root.parent
+            found = [
+                e for e in found if _is_set_in(self.root, e) or _is_set_in(worked_in, e, False)
+            ]
+        return tuple(found)
+
+    @cached_property
+    def exercises(self) -> tuple[Exercise, ...]:
+        return tuple(sorted({*self.base_exercises, *self.own_exercises}, key=_place))
 
     @cached_property
     def chapters(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(exercise.chapter for exercise in self.exercises))
 
+    @cached_property
+    def added_chapters(self) -> tuple[str, ...]:
+        """The instructor's own."""
+        return tuple(dict.fromkeys(e.chapter for e in self.own_exercises)) if self.base else ()
+
+    def chapter(self, name: str) -> str:
+        """The full name, from itself or its number. An instructor's own has the number first."""
+        if name in self.chapters:
+            return name
+        for among in (self.added_chapters, self.chapters):
+            same = [c for c in among if name and c.partition("_")[0].zfill(2) == name.zfill(2)]
+            if same[1:]:
+                raise JitlingsError(f"Chapter {name} could be {' or '.join(same)}. Give its name.")
+            if same:
+                return same[0]
+        raise _unknown("chapter", name, self.chapters)
+
+    def chapter_named_in(self, text: str) -> str | None:
+        """The longest, since the name of one chapter may be a part of another's."""
+        return max((name for name in self.chapters if name in text), key=len, default=None)
+
     def in_chapter(self, chapter: str) -> tuple[Exercise, ...]:
-        if chapter not in self.chapters:
-            raise _unknown("chapter", chapter, self.chapters)
-        return tuple(exercise for exercise in self.exercises if exercise.chapter == chapter)
+        name = self.chapter(chapter)
+        return tuple(exercise for exercise in self.exercises if exercise.chapter == name)
 
     def find(self, exercise_id: str) -> Exercise:
         by_id = {exercise.id: exercise for exercise in self.exercises}
         if not isinstance(exercise_id, str):
             raise JitlingsError('Give the id of the exercise in quotes, as in check("piecewise").')
         if exercise_id not in by_id:
+            if left_out := [e for e in self.replaced if e.id == exercise_id]:
+                raise JitlingsError(self.why_left_out(left_out[0]))
             raise _unknown("exercise", exercise_id, by_id)
         return by_id[exercise_id]
 
-    def file(self, name: str) -> Path:
-        """A built file, by its path from the root."""
-        path = self.root / name
-        return self.base.file(name) if self.base and not path.exists() else path
+    def why_left_out(self, exercise: Exercise) -> str:
+        return (
+            f"The exercise {exercise.id} of jitlings's {exercise.chapter} is left out, since the "
+            f"course in {self.root} has the {self.replaced[exercise]} too."
+        )
+
+    def root_of(self, chapter: str) -> Path:
+        """Where the chapter's sources and notebooks are."""
+        return self.base.root if self.base and chapter not in self.added_chapters else self.root
+
+
+def _place(exercise: Exercise) -> tuple[str, float, str]:
+    return exercise.chapter, exercise.order, exercise.id
+
+
+def _names(exercise: Exercise) -> list[str]:
+    return [f"id {exercise.id}", *(f"name `{name}`" for name in exercise.defines)]
+
+
+def _is_set_in(folder: Path, exercise: Exercise, default: bool = True) -> bool:
+    """Whether the chapter's notebook in `folder` has the exercise, or `default` without one."""
+    try:
+        notebook = (folder / "exercises" / f"{exercise.chapter}.ipynb").read_bytes()
+    except OSError:
+        return default
+    return f'\\"{exercise.id}\\"'.encode() in notebook
+
+
+@cache
+def of_release_0_2() -> dict[str, list[str]]:
+    """Our exercises' ids by chapter. What that release stored does not say which were ours."""
+    return dict(json.loads(Path(__file__).with_name("exercises_of_0.2.0.json").read_bytes()))
 
 
 @cache
@@ -84,7 +158,8 @@ def current() -> Course:
     if root := os.environ.get(COURSE_VARIABLE):
         return _with_own(Path(root))
     originals = find_folder() / ORIGINALS
-    return _with_own(originals, True) if os.path.isdir(originals / "course") else installed()
+    has_handout = any(os.path.isdir(originals / part) for part in ("course", "exercises"))
+    return _with_own(originals, True) if has_handout else installed()
 
 
 @contextmanager

@@ -121,10 +121,7 @@ def _read(file: Path) -> Cause:
     library_errors = tuple(map(_library_error, entry.get("library", ())))
     from_libraries = [message for error in library_errors for message in error.messages]
     messages = [*entry.get("messages", ()), *generic, *from_libraries, *older]
-    generic = [
-        *generic,
-        *(m for error in library_errors if error.traceback for m in error.messages),
-    ]
+    needing_a_sign = [m for error in library_errors if error.traceback for m in error.messages]
     return Cause(
         id=file.stem,
         title=entry["title"],
@@ -134,7 +131,7 @@ def _read(file: Path) -> Cause:
         messages=tuple(dict.fromkeys(messages)),
         older_messages=tuple(older),
         symptoms=tuple(entry.get("symptoms", ())),
-        generic_messages=tuple(generic),
+        generic_messages=(*generic, *needing_a_sign),
         library_errors=library_errors,
         keywords=_one_line(entry.get("keywords", "")),
         examples=tuple(map(_example, entry["example"])),
@@ -144,9 +141,8 @@ def _read(file: Path) -> Cause:
 
 def _library_error(entry: dict[str, Any]) -> LibraryError:
     traceback = re.compile(entry["traceback"]) if "traceback" in entry else None
-    return LibraryError(
-        entry["name"], tuple(entry["messages"]), _one_line(entry["advice"]), traceback
-    )
+    messages, advice = tuple(entry["messages"]), _one_line(entry["advice"])
+    return LibraryError(entry["name"], messages, advice, traceback)
 
 
 def _example(entry: dict[str, Any]) -> Example:

@@ -9,15 +9,7 @@ from typing import Any
 
 from jitlings.diagnosis.catalogue import catalogue
 from jitlings.diagnosis.matching import framework_in, quoted_length
-from jitlings.frameworks.stack import (
-    frames_of,
-    framework_of,
-    is_from_before_transforming,
-    is_tree_function,
-    library_of,
-    may_trace,
-    outwards,
-)
+from jitlings.frameworks import stack
 from jitlings.observe import source
 from jitlings.observe.frames import Place, is_users, user_frames
 from jitlings.observe.source import Node
@@ -31,7 +23,7 @@ class CaughtError:
         self.text = str(error)
         self.places = user_frames(error)
         self.place = self.places[-1] if self.places else None
-        self.frames = frames_of(error)
+        self.frames = stack.frames_of(error)
 
     def says(self, cause: str) -> bool:
         """Whether the message is one of those that the catalogue lists for `cause`."""
@@ -55,7 +47,7 @@ class CaughtError:
 
     @cached_property
     def framework(self) -> str:
-        owners = [framework_of(frame.f_code.co_filename) for frame in self.frames]
+        owners = [stack.framework_of(frame.f_code.co_filename) for frame in self.frames]
         return next(filter(None, owners), None) or framework_in(self.text)
 
     @cached_property
@@ -64,7 +56,7 @@ class CaughtError:
         files = {frame: frame.f_code.co_filename for frame in self.frames}
         users = [frame for frame, file in files.items() if is_users(file) or file == "<string>"]
         # A generator that has ended no longer knows its caller, so ask every frame.
-        called = any(may_trace(caller) for frame in users for caller in outwards(frame))
+        called = any(stack.may_trace(caller) for frame in users for caller in stack.outwards(frame))
         return called or "in user code:" in self.text
 
     @property
@@ -72,7 +64,7 @@ class CaughtError:
         """Whether a traced value, a pytree or a transformation had a part in it."""
         held = (value for frame in self.frames for value in frame.f_locals.values())
         words = r"[Tt]race[dr]|[Ss]ymbolic|KerasTensor|[Pp]y[Tt]ree|vmap|custom_[jv]|tree_|graph"
-        is_named = re.search(words, self.text) or any(map(is_tree_function, self.frames))
+        is_named = re.search(words, self.text) or any(map(stack.is_tree_function, self.frames))
         return bool(is_named or any(map(is_traced, held)))
 
     @property
@@ -80,12 +72,11 @@ class CaughtError:
         """Whether it is plain, with no second run, that tracing is not why it was raised."""
         is_plain = isinstance(self.error, NameError | ImportError | SyntaxError)
         is_plain &= not isinstance(self.error, UnboundLocalError)  # AutoGraph can bring that about.
-        in_a_library = any(library_of(frame.f_code.co_filename) for frame in self.frames)
+        in_a_library = any(stack.library_of(frame.f_code.co_filename) for frame in self.frames)
         # An assertion may have failed on a result that tracing made wrong.
         is_a_test = isinstance(self.error, AssertionError)
-        return is_plain or not (
-            in_a_library or is_a_test or self.while_tracing or self.involves_tracing
-        )
+        may_be_tracing = self.while_tracing or self.involves_tracing
+        return is_plain or not (in_a_library or is_a_test or may_be_tracing)
 
     def is_like(self, other: "CaughtError") -> bool:
         return self.place == other.place and bool(self.place or self.text == other.text)
@@ -106,7 +97,7 @@ class CaughtError:
     def origin(self) -> list[Place]:
         """Where the operation was written, if it failed later, as JAX transformed it."""
         cause = self.error.__cause__
-        return user_frames(cause) if cause and is_from_before_transforming(cause) else []
+        return user_frames(cause) if cause and stack.is_from_before_transforming(cause) else []
 
     @cached_property
     def statement(self) -> Node | None:
@@ -125,10 +116,13 @@ class CaughtError:
     @cached_property
     def values(self) -> list[PathValue]:
         """The objects within reach of the frames, innermost frame first."""
-        ours = [
-            frame for frame in reversed(self.frames) if not library_of(frame.f_code.co_filename)
-        ]
+        ours = [f for f in reversed(self.frames) if not stack.library_of(f.f_code.co_filename)]
         return [named for frame in ours[:12] for named in Walk.of_frame(frame).values]
+
+    @cached_property
+    def tracers(self) -> list[str]:
+        """The paths of those that are traced."""
+        return [path for path, value in self.values if is_traced(value)]
 
     @cached_property
     def codes(self) -> list[CodeType]:
@@ -139,10 +133,9 @@ class CaughtError:
 
     def functions(self) -> Iterator[Node]:
         for code in self.codes:
-            function = source.function_at(source.start_of(code))
             if code.co_name == "<module>":
                 yield from (n for n in source.nodes(code.co_filename) if not n.parent.parent)
-            elif function:
+            elif function := source.function_of(code):
                 yield function
 
     def definition(self, qualified_name: str) -> Node | None:

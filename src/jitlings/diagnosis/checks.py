@@ -1,10 +1,11 @@
 """What a report may list as checked. Each check says how much of a run it covered, if any."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass
 from itertools import groupby
 
 from jitlings.diagnosis.evidence import Evidence
+from jitlings.frameworks.jax_program import PRINTS
 from jitlings.observe.samples import Compiled
 
 _MOST_NAMED = 3
@@ -31,22 +32,16 @@ def _calls(chosen: Iterable[tuple[Compiled, Iterable[int]]]) -> str:
     parts = []
     for function, numbers in chosen:
         ordered = sorted(set(numbers))
-        runs = [
-            [n for _, n in run] for _, run in groupby(enumerate(ordered), lambda p: p[1] - p[0])
-        ]
+        groups = groupby(enumerate(ordered), lambda pair: pair[1] - pair[0])
+        runs = [[number for _, number in run] for _, run in groups]
         spans = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
         if len(ordered) == function.calls:
             parts.append(f"{'every' if ordered[1:] else 'the one'} call of `{function.name}`")
         elif ordered:
-            parts.append(
-                f"call{'s' * (len(ordered) > 1)} {spans} of `{function.name}`'s {function.calls}"
-            )
+            noun = "calls" if ordered[1:] else "call"
+            parts.append(f"{noun} {spans} of `{function.name}`'s {function.calls}")
     parts = list(dict.fromkeys(parts))
     return _joined(*parts[:_MOST_NAMED], _count(max(len(parts) - _MOST_NAMED, 0), "more program"))
-
-
-def _traces(evidence: Evidence) -> str:
-    return _count(len(evidence.traces), "trace")
 
 
 def _cached_calls(evidence: Evidence) -> str:
@@ -68,49 +63,52 @@ def _draws(evidence: Evidence) -> str:
 
 
 def _indices(evidence: Evidence) -> str:
-    untraced = "the run without tracing" * (
-        evidence.is_compared and "tensorflow" in evidence.frameworks
-    )
-    return _joined(_calls(evidence.indices_checked.items()), untraced)
+    is_rerun = evidence.is_compared and "tensorflow" in evidence.frameworks
+    return _joined(_calls(evidence.indices_checked.items()), "the run without tracing" * is_rerun)
 
 
 def _results(evidence: Evidence) -> str:
-    gradients = sum(f.calls for f in evidence.functions if f.kind == "gradient")
-    calls = _calls((f, f.searched) for f in evidence.programs)
-    return _joined(calls, _count(gradients, "gradient"))
+    whole = {f: [call for call, ok in f.searched.items() if ok] for f in evidence.functions}
+    gradients = sum(len(calls) for f, calls in whole.items() if f.kind == "gradient")
+    return _joined(_calls((f, whole[f]) for f in evidence.programs), _count(gradients, "gradient"))
 
 
 def _inputs(evidence: Evidence) -> str:
-    return _calls(
-        (f, (sample.call for sample in f.samples if sample.is_fresh)) for f in evidence.programs
-    )
+    return _calls((f, (s.call for s in f.samples if s.is_fresh)) for f in evidence.programs)
 
 
-COMPARED = Check(
-    "results with tracing against results without",
-    lambda e: _count(e.is_compared * e.compared_calls, "call"),
-)
+def _counting(noun: str, things: Callable[[Evidence], Sized]) -> Callable[[Evidence], str]:
+    return lambda evidence: _count(len(things(evidence)), noun)
+
+
+_traces = _counting("trace", lambda e: e.traces)
+_compared = _counting("call", lambda e: range(e.is_compared * e.compared_calls))
+_objects = _counting("object", lambda e: e.round_trips)
+_gradients = _counting("gradient", lambda e: e.gradients)
+_rules = _counting("rule", lambda e: e.derivatives)
+_programs = _counting("program", lambda e: e.distinct_programs)
+_narrow = _counting("program", lambda e: [s for s in e.distinct_programs if s.program.has_16_bits])
+_callbacks = _counting("callback", lambda e: e.operations("pure_callback", *PRINTS))
+_loops = _counting("loop", lambda e: [loop for seen in e.gradients for loop in seen.trace.kept])
+
+COMPARED = Check("results with tracing against results without", _compared)
 EFFECTS = Check("Python effects, random draws and clocks while tracing", _traces)
 CAPTURES = Check("captured values and static objects that change", _cached_calls)
-PYTREES = Check(
-    "pytrees that do not survive being rebuilt",
-    lambda evidence: _count(len(evidence.round_trips), "object"),
-    "jax pytrees",
-)
+PYTREES = Check("pytrees that do not survive being rebuilt", _objects, "jax pytrees")
 KEYS = Check("keys that are used twice", _draws, "jax programs")
 STATE = Check("state that is not passed on", _steps, "jax programs")
 NANS = Check("NaN in results", _results, "jax replays")
 INDICES = Check("indices out of bounds", _indices, "jax replays")
-GRADIENTS = Check(
-    "gradients that are cut off",
-    lambda evidence: _count(len(evidence.gradients), "gradient"),
-    "jax gradients",
-)
-RULES = Check(
-    "custom derivatives against automatic ones",
-    lambda evidence: _count(len(evidence.derivatives), "rule"),
-    "jax gradients",
-)
+GRADIENTS = Check("gradients that are cut off", _gradients, "jax gradients")
+RULES = Check("custom derivatives against automatic ones", _rules, "jax gradients")
 WIDTHS = Check("64-bit values that are spoilt as they enter JAX", _inputs, "jax conversions")
+BROADCASTS = Check("errors that are broadcast over all pairs", _programs, "jax programs")
+CALLBACKS = Check("callbacks that are dropped or lose their condition", _callbacks, "jax callbacks")
+SUMS = Check("16-bit sums that lose terms", lambda e: _calls(e.sums_checked.items()), "jax replays")
+PROMOTIONS = Check("16-bit values that are widened", _narrow, "jax programs")
+KEPT = Check("values that are kept for a backward pass", _loops, "jax gradients")
 SPEED = Check("repeated traces, unrolled loops and large constants", _traces, "jax compilations")
-ALL = (EFFECTS, CAPTURES, PYTREES, KEYS, STATE, NANS, INDICES, GRADIENTS, RULES, WIDTHS, SPEED)
+ALL = (
+    *(EFFECTS, CAPTURES, PYTREES, KEYS, STATE, NANS, INDICES, GRADIENTS, RULES, WIDTHS),
+    *(BROADCASTS, CALLBACKS, SUMS, PROMOTIONS, KEPT, SPEED),
+)

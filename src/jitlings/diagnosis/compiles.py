@@ -13,7 +13,7 @@ from jitlings.diagnosis.report import Compiles, Span
 from jitlings.frameworks.events import Compilation
 from jitlings.frameworks.jaxprs import opened
 from jitlings.observe.fingerprints import exactly, in_words
-from jitlings.observe.frames import Place, users_places
+from jitlings.observe.frames import Place, users_line
 from jitlings.observe.scopes import Scope
 from jitlings.observe.state import is_users_class
 from jitlings.observe.traces import SeenTrace
@@ -48,13 +48,10 @@ class Row:
         found = []
         for old, new in pairwise(self.compilations):
             is_retraced = any(old.end <= seen.start <= new.start for seen in self.traces)
-            pairs = (
-                (name, old.placement.get(name, now), now) for name, now in new.placement.items()
-            )
-            moved = [
-                f"`{name}` changed, from {a} to {b}" for name, a, b in pairs if name and a != b
-            ]
-            found += [] if is_retraced else moved[:1]
+            then, now = old.placement, new.placement
+            moved = [name for name in now if name and then.get(name, now[name]) != now[name]]
+            for name in [] if is_retraced else moved[:1]:
+                found.append(f"`{name}` changed, from {then[name]} to {now[name]}")
         return found
 
     @property
@@ -86,7 +83,7 @@ def rows(evidence: Evidence) -> list[Row]:
         if function and id(function) in by_function:
             row = by_function[id(function)]
         elif compiled := evidence.watcher.functions.get(id(function)):
-            row = row_of(compiled.name, next(iter(users_places(compiled.traceback)), None))
+            row = row_of(compiled.name, users_line(compiled.traceback))
         else:
             row = row_of(JAXS_OWN, None)
         row.stages.append(stage)
@@ -163,9 +160,8 @@ def what_changed(traces: list[Scope]) -> Change:
         return Change("shape", f"the shape or dtype of `{path}` changes ({some})", path)
     # Where several arguments take turns, none of them is changing on every call.
     kind = "other" if isinstance(marks[0], str) or len(marks) < len(signatures) else "number"
-    return Change(
-        kind, f"`{path.removesuffix('[:]')}` is in the cache key and changes ({some})", path
-    )
+    name = path.removesuffix("[:]")
+    return Change(kind, f"`{name}` is in the cache key and changes ({some})", path)
 
 
 def _of_a_librarys(traces: list[SeenTrace]) -> str:
@@ -174,28 +170,23 @@ def _of_a_librarys(traces: list[SeenTrace]) -> str:
         return "each trace had a new function"
     jaxprs = [opened(seen.trace.jaxpr) for seen in traces if seen.trace.jaxpr]
     types = {tuple(str(variable.aval) for variable in jaxpr.invars) for jaxpr in jaxprs}
-    return (
-        "the shape or dtype of an input changes" if len(types) > 1 else "a static argument changes"
-    )
+    return f"{'the shape or dtype of an input' if len(types) > 1 else 'a static argument'} changes"
 
 
 def _identity(traces: list[Scope]) -> Change:
     if traces and traces[0].outermost.kind != "function":
         return Change("identity", "it was made anew for each trace, and no `jit` is round it")
     if len({id(scope.outermost.function) for scope in traces}) != 1:
-        return Change(
-            "identity", "each trace had a new function, or a new object compared by identity"
-        )
+        text = "each trace had a new function, or a new object compared by identity"
+        return Change("identity", text)
     for path in traces[0].weak_types:
         if len({scope.weak_types.get(path) for scope in traces}) > 1:
             return Change("other", f"`{path}` is weakly typed in one call and not in another", path)
     held = [dict(_compared_by_identity(scope)) for scope in traces]
     for path in held[0]:
         if len({id(objects.get(path)) for objects in held}) == len(traces):
-            text = (
-                f"in each trace `{root(path)}` held a new function or object, compared by identity"
-            )
-            return Change("identity", text, path)
+            text = f"in each trace `{root(path)}` held a new function or object"
+            return Change("identity", f"{text}, compared by identity", path)
     return Change("identity", "a static object or a setting of JAX's was not the same")
 
 

@@ -1,21 +1,12 @@
 """Draw a diagnosis."""
 
+from collections.abc import Iterable
+
 from jitlings import markup
 from jitlings.diagnosis.catalogue import catalogue
 from jitlings.diagnosis.lesson_link import draw_lesson
 from jitlings.diagnosis.report import Compiles, Finding, Line, Report
-from jitlings.markup import (
-    Drawing,
-    block,
-    bold,
-    indented,
-    panel,
-    para,
-    stack,
-    varies,
-    words,
-    wrapped,
-)
+from jitlings.markup import Drawing, block, bold, indented, para, stack, varies, words, wrapped
 
 _MOST_ROWS = 8
 
@@ -23,9 +14,7 @@ _MOST_ROWS = 8
 def draw(report: Report, is_alone: bool = False) -> Drawing:
     """A drawing that `is_alone` is read on another machine: it has every row, and no link."""
     parts = [_finding(finding, is_alone) for finding in report.findings] or [_verdict(report)]
-    ignored = [
-        f"{f.cause}{''.join(f' at {line.where}' for line in _own(f))}" for f in report.ignored
-    ]
+    ignored = [f.cause + (f" at {f.own_line.where}" if f.own_line else "") for f in report.ignored]
     return stack(
         *parts,
         varies(_raised(report)) if report.error else markup.NOTHING,
@@ -36,26 +25,18 @@ def draw(report: Report, is_alone: bool = False) -> Drawing:
     )
 
 
-def _own(finding: Finding) -> list[Line]:
-    return (
-        [Line(finding.file, finding.line, finding.source)] if finding.file and finding.line else []
-    )
-
-
 def _finding(finding: Finding, is_alone: bool) -> Drawing:
     cause = catalogue()[finding.cause]
     why = cause.summary if finding.message != cause.summary else ""
     body = stack(
         wrapped(para(finding.message)),
-        indented(block("\n".join(map(_line, [*_own(finding), *finding.related])))),
+        _lines(filter(None, [finding.own_line, *finding.related])),
         wrapped(para(why)),
         _fix(finding) if finding.fix else markup.NOTHING,
         draw_lesson(cause.lesson) if cause.lesson and not is_alone else markup.NOTHING,
     )
-    heading = para(
-        markup.tick(False), bold(cause.title), markup.tag("small", markup.words(f"({cause.id})"))
-    )
-    return panel(stack(heading, indented(body)), markup.BAD)
+    title = para(markup.tick(False), bold(cause.title), markup.tag("small", words(f"({cause.id})")))
+    return markup.panel(stack(title, indented(body)), markup.BAD)
 
 
 def _fix(finding: Finding) -> Drawing:
@@ -66,6 +47,10 @@ def _fix(finding: Finding) -> Drawing:
     )
 
 
+def _lines(lines: Iterable[Line]) -> Drawing:
+    return indented(block("\n".join(map(_line, lines))))
+
+
 def _line(line: Line) -> str:
     role = f" ({line.role})" if line.role else ""
     return f"{line.where}{role}:  {line.source}".removesuffix(":  ")
@@ -74,11 +59,7 @@ def _line(line: Line) -> str:
 def _raised(report: Report) -> Drawing:
     """Beside a finding, which has said where and why, the rest of the error is folded away."""
     first, *rest = (wrapped(block(line)) for line in f"Raised {report.error}".splitlines())
-    lines = (
-        indented(block("\n".join(map(_line, report.traceback[-20:]))))
-        if report.traceback
-        else markup.NOTHING
-    )
+    lines = _lines(report.traceback[-20:]) if report.traceback else markup.NOTHING
     if not report.findings:
         return stack(first, *rest, lines)
     return stack(first, markup.folded("The rest of the error", stack(*rest, lines)))
@@ -108,7 +89,7 @@ def _verdict(report: Report) -> Drawing:
     is_clean = report.status == "clean"
     heading = wrapped(para(markup.tick(True) if is_clean else bold("?"), bold(report.verdict)))
     checked = indented(_listed("Checked:", report.checked))
-    return panel(stack(heading, checked), markup.GOOD if is_clean else markup.NOTE)
+    return markup.panel(stack(heading, checked), markup.GOOD if is_clean else markup.NOTE)
 
 
 def _listed(title: str, items: tuple[str, ...]) -> Drawing:

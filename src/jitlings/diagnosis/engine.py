@@ -156,12 +156,10 @@ def watch(ignore: Iterable[str] = ()) -> Iterator[Watched]:
             watched.conclude(error)
             raise
         except BaseException as stop:
-            is_interrupted = isinstance(stop, KeyboardInterrupt)
-            if is_interrupted:
+            if isinstance(stop, KeyboardInterrupt):
                 watched.watcher.missed("the rest of the run, which was interrupted")
-            watched.conclude(
-                stuck_at=CaughtError(stop).place if watched.watcher.is_stuck() else None
-            )
+            is_stuck = watched.watcher.is_stuck()
+            watched.conclude(stuck_at=CaughtError(stop).place if is_stuck else None)
             raise
         watched.conclude()
 

@@ -1,19 +1,21 @@
 """What a watched run and the experiments after it showed. Rules read it, and change nothing."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType
 
 from jitlings.diagnosis.runs import Run
-from jitlings.frameworks.stack import CallSite
+from jitlings.frameworks.jaxprs import Operation, Program
+from jitlings.frameworks.stack import CallSite, Traceback
 from jitlings.observe import source
 from jitlings.observe.fingerprints import in_words
-from jitlings.observe.frames import Place, is_users, users_places
+from jitlings.observe.frames import Place, is_users, users_line
 from jitlings.observe.rebuilds import RoundTrip
 from jitlings.observe.run import RunWatcher
-from jitlings.observe.samples import Compiled
+from jitlings.observe.samples import Compiled, Sample
 from jitlings.observe.scopes import Scope, SideEffect
 from jitlings.observe.traces import SeenTrace
 from jitlings.observe.untraced import UntracedWatcher
@@ -52,6 +54,15 @@ class StrayIndex:
 
 
 @dataclass(frozen=True)
+class LostSum:
+    traceback: Traceback
+    dtype: str
+    call: str
+    share: float | None
+    """Of the size of its terms. None if the call could not be replayed."""
+
+
+@dataclass(frozen=True)
 class Derivative:
     """What a custom rule gives at one input, and what its function's own operations give."""
 
@@ -82,6 +93,10 @@ class Evidence:
     nans: tuple[Nan, ...] = ()
     stray_indices: tuple[StrayIndex, ...] = ()
     indices_checked: Mapping[Compiled, list[int]] = field(default_factory=dict)
+    lost_sums: tuple[LostSum, ...] = ()
+    sums_checked: Mapping[Compiled, list[int]] = field(default_factory=dict)
+    plain: Compiled | None = None
+    """If no program ran, the user's call, recorded as one."""
     round_trips: tuple[RoundTrip, ...] = ()
     derivatives: tuple[Derivative, ...] = ()
     unchecked: tuple[str, ...] = ()
@@ -94,6 +109,19 @@ class Evidence:
     def programs(self) -> list[Compiled]:
         """The functions that were compiled and called."""
         return [f for f in self.functions if f.calls and f.kind != "gradient"]
+
+    @cached_property
+    def samples(self) -> dict[tuple[Compiled, Program], list[Sample]]:
+        """The sampled calls of each program of each function."""
+        found = defaultdict(list)
+        for function in [self.plain] if self.plain else self.programs:
+            for sample in function.samples:
+                found[function, sample.program].append(sample)
+        return dict(found)
+
+    @cached_property
+    def distinct_programs(self) -> list[Sample]:
+        return [samples[0] for samples in self.samples.values()]
 
     @cached_property
     def traces(self) -> list[SeenTrace]:
@@ -125,7 +153,7 @@ class Evidence:
 
         def is_unseen(function: Compiled) -> bool:
             operations = (op for s in function.samples[:1] for op, _ in s.program.walk())
-            lines = {place for op in operations for place in users_places(op.traceback)[:1]}
+            lines = {users_line(operation.traceback) for operation in operations} - {None}
             if function.kind == "control":
                 return bool(lines) and not lines & seen
             return bool(lines or not function.file or is_users(function.file))
@@ -164,6 +192,11 @@ class Evidence:
                 return f" {what} {in_words(traced)} traced and {in_words(untraced)} untraced."
         return ""
 
+    def operations(self, *names: str) -> list[tuple[Operation, tuple[Operation, ...]]]:
+        """Those of these kinds in the programs that ran, with the loops and branches round them."""
+        every = (entry for sample in self.distinct_programs for entry in sample.program.walk())
+        return [(operation, holders) for operation, holders in every if operation.name in names]
+
     def effects(self, *kinds: str) -> Iterator[tuple[Scope, SideEffect]]:
         """What Python did while tracing, innermost scope first."""
         for scope in reversed(self.scopes):
@@ -179,19 +212,13 @@ class Evidence:
 
     def is_drivers(self, place: Place | None) -> bool:
         """Whether a line is the test's own."""
-        test = source.function_at(source.start_of(self.driver)) if self.driver else None
-        is_beside = place and test and place.file == test.file
-        return bool(place and test and is_beside and test.lineno <= place.line <= test.end_lineno)
+        if not (place and (test := source.function_of(self.driver))):
+            return False
+        return bool(place.file == test.file and test.lineno <= place.line <= test.end_lineno)
 
 
-def reads(lines: Iterable[Place], path: str) -> list[Place]:
-    """Those of `lines` that use the value at `path`."""
-    name = last_name(path)
-    return [
-        place
-        for place in lines
-        if any(
-            source.name_of(node) == name and isinstance(getattr(node, "ctx", None), ast.Load)
-            for node in source.starting_at(place)
-        )
-    ]
+def reads(lines: Iterable[Place], path: str) -> bool:
+    """Whether one of `lines` uses the value at `path`."""
+    nodes = [node for place in lines for node in source.starting_at(place)]
+    named = [node for node in nodes if source.name_of(node) == last_name(path)]
+    return any(isinstance(getattr(node, "ctx", None), ast.Load) for node in named)

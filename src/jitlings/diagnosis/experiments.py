@@ -1,7 +1,7 @@
 """Run the user's code again in other ways, where that is safe and may settle something."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,6 @@ from jitlings.diagnosis.rules import cause_of
 from jitlings.diagnosis.runs import Run, Subject
 from jitlings.frameworks import jax_nans, loaded_frameworks, probes, tf_numbers
 from jitlings.frameworks.jax_program import is_jitted
-from jitlings.frameworks.jaxprs import Program
 from jitlings.frameworks.objects import is_nnx
 from jitlings.frameworks.stack import Stack
 from jitlings.frameworks.switches import empty_caches
@@ -22,7 +21,7 @@ from jitlings.observe.fingerprints import agree, count_nans, disagreements
 from jitlings.observe.frames import innermost_users_line
 from jitlings.observe.run import RunWatcher
 from jitlings.observe.samples import Compiled, Sample
-from jitlings.observe.untraced import UntracedWatcher
+from jitlings.observe.untraced import CutShort, UntracedWatcher
 from jitlings.observe.writes import accumulates, root
 
 CALLS = 3
@@ -47,7 +46,9 @@ def gather(subject: Subject) -> Evidence:
             evidence, baseline = replace(fresh, as_found=None if has_built else as_found), fresh.run
     if _has_unsettled_effects(evidence):
         evidence, baseline = _call_twice(subject, evidence, baseline)
-    if evidence.run.caught or _is_small(evidence) or _has_doubtful_writes(evidence):
+    if subject.why_not_again:
+        evidence = replace(evidence, why_not_compared=_why_not_run(subject))
+    elif evidence.run.caught or _is_small(evidence) or _has_doubtful_writes(evidence):
         evidence = _compare(subject, evidence, baseline)
     evidence = replays.replay(_confirm_staleness(subject, evidence))
     if not (evidence.programs or evidence.run.caught or subject.why_not_again):
@@ -66,10 +67,11 @@ def _watch(subject: Subject, calls: int, *hooks: AbstractContextManager[Any]) ->
         run.forget_last_call()
     elif run.was_cut_short:
         run.forget_last_call()
-    reason = subject.why_not_again and f"the code was not run again, as {subject.why_not_again}"
-    return Evidence(
-        watcher, run, unchecked=tuple(unchecked), why_not_compared=reason or "it is large"
-    )
+    return Evidence(watcher, run, unchecked=tuple(unchecked), why_not_compared="it is large")
+
+
+def _why_not_run(subject: Subject) -> str:
+    return f"the code was not run again, as {subject.why_not_again}"
 
 
 @contextmanager
@@ -79,7 +81,7 @@ def _then_finish(subject: Subject, watcher: RunWatcher) -> Iterator[None]:
     # A dataset keeps the traces that it was built with, whatever the caches hold.
     while watcher.old_stages and not subject.why_not_again:
         _, trace_again = watcher.old_stages.pop()
-        with watcher.guarded(), subject.until_cut_short():
+        with watcher.guarded(), suppress(CutShort):
             trace_again()
 
 
@@ -129,9 +131,8 @@ def _has_doubtful_writes(evidence: Evidence) -> bool:
     for scope, effect in evidence.effects("write"):
         is_to_a_copy = root(effect.path) in scope.copied
         is_a_number = isinstance(effect.value, int | float | str)
-        if not is_nnx(effect.owner) and (
-            accumulates(effect.statement) if is_to_a_copy else is_a_number
-        ):
+        is_doubtful = accumulates(effect.statement) if is_to_a_copy else is_a_number
+        if is_doubtful and not is_nnx(effect.owner):
             return True
     return False
 
@@ -143,12 +144,10 @@ def _untraced(subject: Subject, evidence: Evidence, calls: int, *hooks: Any) -> 
 
 def _compare(subject: Subject, evidence: Evidence, traced: Run | None) -> Evidence:
     """With no `traced` run to compare with, one is made: the first run changed the start."""
-    if not subject.why_not_again:
-        traced = traced or subject.run(calls=evidence.run.calls)
-        untraced, watcher = _untraced(subject, evidence, traced.calls)
-    if reason := subject.why_not_again:
-        return replace(evidence, why_not_compared=f"the code was not run again, as {reason}")
-    assert traced
+    traced = traced or subject.run(calls=evidence.run.calls)
+    untraced, watcher = _untraced(subject, evidence, traced.calls)
+    if subject.why_not_again:  # One of these runs was stopped.
+        return replace(evidence, why_not_compared=_why_not_run(subject))
     if untraced.was_cut_short:
         flaw, comparison = "the run without tracing took too long", None
     elif untraced.caught and not traced.caught:
@@ -179,12 +178,12 @@ def _confirm_staleness(subject: Subject, fresh: Evidence) -> Evidence:
 
 
 def _as_one_program(subject: Subject, evidence: Evidence) -> Evidence:
-    """Plain operations leave no program to replay, so one is recorded for their indices."""
-    if "jax" not in loaded_frameworks() or not (jaxpr := subject.as_one_program()):
+    """Plain operations leave no program to replay, so one is recorded."""
+    if "jax" not in loaded_frameworks() or not subject.as_one_program:
         return evidence
     whole = Compiled(subject.fn, getattr(subject.fn, "__name__", "fn"), calls=evidence.run.calls)
-    whole.samples.append(Sample(1, Program(jaxpr), [], [], [], ()))
-    return replays.check_indices(evidence, [whole])
+    whole.samples.append(Sample(1, subject.as_one_program, [], [], [], ()))
+    return replays.check_programs(replace(evidence, plain=whole))
 
 
 def _follow_nans(subject: Subject, evidence: Evidence) -> tuple[Nan, ...]:
@@ -196,7 +195,6 @@ def _follow_nans(subject: Subject, evidence: Evidence) -> tuple[Nan, ...]:
             _untraced(subject, evidence, evidence.run.calls, tf_numbers.zero_times_infinity(stacks))
         lines = dict.fromkeys(map(innermost_users_line, stacks[:1]))
         return tuple(Nan(where, place, True, True, "tensorflow") for place in lines)
-    if not (count_nans(evidence.run.results) and (jaxpr := subject.as_one_program())):
+    if not (count_nans(evidence.run.results) and subject.as_one_program):
         return ()
-    nans = replays.nans_from(jax_nans.origins(Program(jaxpr), []), where, ())
-    return tuple(nans)
+    return tuple(replays.nans_from(jax_nans.origins(subject.as_one_program, []), where, ()))

@@ -27,20 +27,16 @@ class Ignoring:
         return cls(frozenset([*given, *_configured((folder or Path()).resolve())]), by_comment=True)
 
     def accepts(self, cause: str, place: Place | None) -> bool:
-        return cause in self.everywhere or bool(
-            self.by_comment and place and cause in _named_at(place)
-        )
+        return cause in self.everywhere or (self.by_comment and cause in _named_at(place))
 
 
-def _named_at(place: Place) -> list[str]:
+def _named_at(place: Place | None) -> list[str]:
     """A formatter may move the comment to another line of the same statement."""
-    statement = source.statement_at(place)
-    is_simple = statement and not hasattr(statement, "body")
-    lines = (
-        range(statement.lineno, statement.end_lineno + 1)
-        if statement and is_simple
-        else [place.line]
-    )
+    if not place:
+        return []
+    lines = range(place.line, place.line + 1)
+    if (statement := source.statement_at(place)) and not hasattr(statement, "body"):
+        lines = range(statement.lineno, statement.end_lineno + 1)
     lists = (names for line in lines for names in _COMMENT.findall(Place(place.file, line).source))
     return [name.strip() for names in lists for name in names.split(",")]
 
@@ -62,8 +58,6 @@ def _configured(folder: Path) -> list[str]:
 def _known(causes: list[str], where: str) -> list[str]:
     for cause in map(str, causes):
         if cause not in catalogue():
-            near = "".join(
-                f" Did you mean {id}?" for id in get_close_matches(cause, catalogue(), 1)
-            )
+            near = "".join(f" Did you mean {x}?" for x in get_close_matches(cause, catalogue(), 1))
             raise JitlingsError(f"{where}: there is no cause called {cause!r}.{near}")
     return causes

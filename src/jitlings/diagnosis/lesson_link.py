@@ -30,8 +30,10 @@ _COURSE_FOLDERS = ("notebooks", "exercises", "solutions")
 def draw_lesson(section: Section) -> Drawing:
     if link := _link(section):
         return markup.para("Read", markup.join([link, markup.words(".")], ""))
+    if not (html := _html(section)):
+        return markup.para(f"Read {section} of the whole course, which this handout does not have.")
     ending = markup.note("For the whole lesson and its exercises, run `jitlings start`.")
-    body = markup.panel(Drawing("", _html(section) + ending.html), markup.GREY)
+    body = markup.panel(Drawing("", html + ending.html), markup.GREY)
     folded = markup.folded(f"Read {section}", body)
     return Drawing(f"Read {section}:\n{section.url}", folded.html)
 
@@ -54,16 +56,20 @@ def _link(section: Section) -> Drawing | None:
 
 @cache
 def _html(section: Section) -> str:
-    """The section as it is stored, less its questions, which need a kernel."""
-    notebook = json.loads((ROOT / "notebooks" / f"{section.chapter}.ipynb").read_bytes())
+    """The section as it is stored, less its questions, which need a kernel.
+
+    It is empty in a handout that lacks the chapter, or has an instructor's of that name.
+    """
+    path = ROOT / "notebooks" / f"{section.chapter}.ipynb"
+    notebook = json.loads(path.read_bytes()) if path.exists() else {"cells": []}
     cells = [
         cell | {"source": part}
         for cell in notebook["cells"]
         for part in re.split("(?m)^(?=## )", "".join(cell["source"]))
     ]
     heading = f"## {section.heading}"
-    first, *rest = dropwhile(lambda cell: heading not in cell["source"].splitlines(), cells)
-    own = [first, *takewhile(lambda cell: not cell["source"].startswith("## "), rest)]
+    onward = list(dropwhile(lambda cell: heading not in cell["source"].splitlines(), cells))
+    own = [*onward[:1], *takewhile(lambda cell: not cell["source"].startswith("## "), onward[1:])]
     return "".join(_cell(cell) for cell in own if not cell["source"].startswith("# Predict\n"))
 
 

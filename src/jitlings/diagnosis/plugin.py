@@ -9,7 +9,7 @@ import pytest
 
 from jitlings.diagnosis.engine import Watched
 from jitlings.diagnosis.ignoring import Ignoring
-from jitlings.diagnosis.report import Finding, Line, Report
+from jitlings.diagnosis.report import Finding, Report
 from jitlings.errors import JitlingsError
 
 _WATCHED = pytest.StashKey[Watched]()
@@ -70,7 +70,5 @@ class WatchEachTest:
 
 
 def _one_line(finding: Finding) -> str:
-    where = (
-        f"{Line(finding.file, finding.line, '').where}: " if finding.file and finding.line else ""
-    )
+    where = f"{finding.own_line.where}: " if finding.own_line else ""
     return f"{where}{finding.cause}: {finding.message}"

@@ -52,6 +52,10 @@ class Finding:
     kind: Literal["error", "wrong", "slow"] = "wrong"
     """Whether the code raises, silently gives a wrong result, or only loses time or memory."""
 
+    @property
+    def own_line(self) -> Line | None:
+        return Line(self.file, self.line, self.source) if self.file and self.line else None
+
 
 @dataclass(frozen=True)
 class Clue:

@@ -4,12 +4,14 @@ import io
 import re
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, ExitStack, redirect_stdout, suppress
+from contextlib import AbstractContextManager, ExitStack, redirect_stdout
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import CodeType
 from typing import Any
 
 from jitlings.diagnosis.caught import CaughtError
+from jitlings.frameworks.jaxprs import Program
 from jitlings.frameworks.stack import framework_of, outwards
 from jitlings.frameworks.switches import tracing
 from jitlings.lazy import jax
@@ -57,24 +59,17 @@ class Subject:
         if self.is_restorable:
             self.snapshot.restore()
 
-    def until_cut_short(self) -> AbstractContextManager[None]:
-        return suppress(CutShort)
+    @cached_property
+    def as_one_program(self) -> Program | None:
+        """A whole call, plain operations included. None if it cannot be traced."""
 
-    def as_one_program(self) -> Any:
-        """The jaxpr of a whole call, plain operations included. None if it cannot be traced."""
+        def arrays() -> list[Any]:
+            leaves = jax.tree.leaves(self.fn(*self.args, **self.kwargs))
+            return [x for x in leaves if isinstance(x, jax.Array | jax.core.Tracer)]
+
         recorded = []
-
-        def record() -> None:
-            def arrays() -> list[Any]:
-                result = self.fn(*self.args, **self.kwargs)
-                return [
-                    x for x in jax.tree.leaves(result) if isinstance(x, jax.Array | jax.core.Tracer)
-                ]
-
-            recorded.append(jax.make_jaxpr(arrays)())
-
-        self.run(call=record)
-        return next(iter(recorded), None)
+        self.run(call=lambda: recorded.append(jax.make_jaxpr(arrays)()))
+        return Program(recorded[0]) if recorded else None
 
     def _hear(self, deed: str) -> None:
         """The user asked for one call. Any other is stopped before it does lasting harm."""
@@ -96,12 +91,9 @@ class Subject:
         self.restore()
         run, printer = Run(), _Printer()
         with ExitStack() as stack:
-            contexts = (
-                tracing(traced),
-                redirect_stdout(printer),
-            )
+            contexts = (tracing(traced), redirect_stdout(printer), self.snapshot.arrays.protected())
             guard = outside_effects(self._covers, self._hear)
-            for context in (*contexts, self.snapshot.arrays.protected(), guard, *hooks):
+            for context in (*contexts, guard, *hooks):
                 stack.enter_context(context)
             while run.calls < calls and not (run.caught or run.was_cut_short):
                 if run.calls and self.why_not_again:

@@ -21,11 +21,7 @@ _UNRELATED = "This error has nothing to do with tracing"
 
 def judge(evidence: Evidence, ignoring: Ignoring) -> Report:
     caught = evidence.run.caught
-    report = (
-        _judge_run_that_raised(evidence, caught, ignoring)
-        if caught
-        else _judge_run(evidence, ignoring)
-    )
+    report = _judge_raised(evidence, caught, ignoring) if caught else _judge_run(evidence, ignoring)
     rows, timeline = compiles.table(evidence)
     return replace(report, compiles=rows, timeline=timeline)
 
@@ -41,11 +37,10 @@ def judge_error(caught: CaughtError, ignoring: Ignoring) -> Report:
     """From the exception alone."""
     if finding := cause_of(caught):
         return _raised(caught, ignoring, finding)
+    report = _raised(caught, ignoring)
     if caught.is_unrelated:
-        return replace(_raised(caught, ignoring), verdict=f"{_UNRELATED}.", status="error")
-    return replace(
-        _raised(caught, ignoring), verdict="This is not an error of tracing that jitlings knows."
-    )
+        return replace(report, verdict=f"{_UNRELATED}.", status="error")
+    return replace(report, verdict="This is not an error of tracing that jitlings knows.")
 
 
 def _raised(caught: CaughtError, ignoring: Ignoring, finding: Finding | None = None) -> Report:
@@ -57,7 +52,7 @@ def _raised(caught: CaughtError, ignoring: Ignoring, finding: Finding | None = N
     return replace(report, findings=(finding,) if finding else ())
 
 
-def _judge_run_that_raised(evidence: Evidence, caught: CaughtError, ignoring: Ignoring) -> Report:
+def _judge_raised(evidence: Evidence, caught: CaughtError, ignoring: Ignoring) -> Report:
     report = judge_error(caught, ignoring)
     untraced = evidence.comparison.untraced.caught if evidence.comparison else None
     is_only_traced = evidence.comparison and not untraced
@@ -83,14 +78,10 @@ def _judge_run(evidence: Evidence, ignoring: Ignoring) -> Report:
     failed |= {c: HIDDEN for c in checks.ALL if uses_jax and c.probe and not probes.works(c.probe)}
     accepted = [(cause, clue) for cause, clue in clues if ignoring.accepts(cause, clue.place)]
     clues = [entry for entry in clues if entry not in accepted]
-    earlier = [f.name for f in evidence.traced_earlier] + [
-        name for name, _ in evidence.watcher.old_stages
-    ]
-    blind = [
-        name
-        for name in evidence.frameworks or loaded_frameworks()
-        if not probes.works(f"{name} traces")
-    ]
+    earlier = [function.name for function in evidence.traced_earlier]
+    earlier += [name for name, _ in evidence.watcher.old_stages]
+    frameworks = evidence.frameworks or loaded_frameworks()
+    blind = [name for name in frameworks if not probes.works(f"{name} traces")]
     unchecked = [
         *(_with_line(clue) for _, clue in clues if clue.standing == "doubt"),
         *evidence.watcher.unseen,
@@ -116,9 +107,8 @@ def _judge_run(evidence: Evidence, ignoring: Ignoring) -> Report:
     if report.unchecked:
         return replace(report, verdict="No fault was found, but not everything could be checked.")
     if not (evidence.saw_tracing and report.checked):
-        return replace(
-            report, verdict="None of your code was traced, so there was nothing to check."
-        )
+        verdict = "None of your code was traced, so there was nothing to check."
+        return replace(report, verdict=verdict)
     return replace(report, verdict="No tracing fault found, for these inputs.", status="clean")
 
 
@@ -134,18 +124,16 @@ def _clues(
             found += [(rule, clue) for clue in rule.find(evidence)]
         except Exception as error:
             failed.setdefault(rule.check, f"the check raised {error_headline(error)}")
-    sure = [
-        (r, clue) for r, clue in found if clue.standing == "finding" and not clue.needs_no_other
-    ]
+    sure = [(r, c) for r, c in found if c.standing == "finding" and not c.needs_no_other]
     reported = (rule for rule, clue in sure if not ignoring.accepts(rule.cause, clue.place))
     explained = {cause for rule in reported for cause in rule.explains}
     kept = []
     taken: set[object] = set()
     for rule, clue in sorted(found, key=lambda entry: entry[1].standing != "finding"):
-        # Two rules that speak of one line see one mistake, unless only one of them is about speed.
+        # Two rules that speak of one line see one mistake, unless only one of them is about cost.
         where = clue.place or clue.message
-        keys = {(rule.check is checks.SPEED, where), (rule.cause, clue.subject or where)}
-        is_spare = clue.needs_no_other and any(other.check is not checks.SPEED for other, _ in sure)
+        keys = {(rule.is_about_cost, where), (rule.cause, clue.subject or where)}
+        is_spare = clue.needs_no_other and any(not other.is_about_cost for other, _ in sure)
         if rule.cause not in explained and taken.isdisjoint(keys) and not is_spare:
             kept.append((rule.cause, clue))
             taken |= keys

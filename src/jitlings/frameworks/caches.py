@@ -4,30 +4,27 @@ The user's function is called as it is. Its usual cache is neither read nor chan
 """
 
 import inspect
-import itertools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from jitlings.frameworks.events import intercepted
 from jitlings.frameworks.settings import usual_settings
 from jitlings.frameworks.stack import framework_of
+from jitlings.frameworks.switches import CACHE_KEYS, cache_context
 from jitlings.frameworks.tf_source import graph_text
 from jitlings.lazy import jax, tf
 
 Hear = Callable[[Any, bool], None]
 """Gets a program that is about to run, and whether the function is the framework's own."""
 
-_keys = itertools.count()
-
 
 class JaxCache:
     def __init__(self) -> None:
-        self._key = next(_keys)
+        self._key = next(CACHE_KEYS)
 
     @contextmanager
     def used(self, hear: Hear) -> Iterator[None]:
@@ -39,11 +36,8 @@ class JaxCache:
             ran = original(traced, flat, fun, *rest)
             return (*ran[:5], None, *ran[6:])  # With no executable, the next call comes here too.
 
-        with (
-            jax.disable_jit(False),
-            _context()(self._key),
-            intercepted(pjit, "_run_python_pjit", run),
-        ):
+        hook = intercepted(pjit, "_run_python_pjit", run)
+        with jax.disable_jit(False), cache_context()(self._key), hook:
             yield
 
     @staticmethod
@@ -74,20 +68,13 @@ class TensorFlowCache:
                 hear(function, False)
             return function
 
-        with (
-            usual_settings(["tensorflow"]),
-            intercepted(tracing_compilation, "_maybe_define_function", look_up),
-        ):
+        hook = intercepted(tracing_compilation, "_maybe_define_function", look_up)
+        with usual_settings(["tensorflow"]), hook:
             yield
 
     @staticmethod
     def listing(function: Any) -> str:
         return graph_text(function.graph)
-
-
-@cache
-def _context() -> Any:
-    return jax.make_user_context()
 
 
 def _is_jaxs(fun: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Collection
 
 # Both frameworks read these once, as they start. Left alone, each takes most of a GPU's memory,
 # and TensorFlow's C++ log buries the messages that the lessons are about.
@@ -25,10 +26,16 @@ def set_for_the_course() -> None:
         _added.append(name)
 
 
-def choose_keras_backend() -> None:
-    """The course's Keras runs on TensorFlow, whatever keras.json or the user's shell prefers."""
+def keras_backend(frameworks: Collection[str]) -> str:
+    """What Keras runs on in a process that needs `frameworks`. Its first import settles that."""
+    is_on_jax = "keras" in frameworks and "jax" in frameworks and "tensorflow" not in frameworks
+    return "jax" if is_on_jax else "tensorflow"
+
+
+def choose_keras_backend(frameworks: Collection[str] = ()) -> None:
+    """The course's choice holds, whatever keras.json or the user's shell prefers."""
     if "keras" not in sys.modules:
-        os.environ["KERAS_BACKEND"] = "tensorflow"
+        os.environ["KERAS_BACKEND"] = keras_backend(frameworks)
 
 
 def is_for_the_course() -> bool:

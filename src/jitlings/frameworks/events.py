@@ -36,6 +36,8 @@ class Trace:
     """Of a gradient: for each input, whether no derivative reaches it."""
     cuts: list[tuple[str, Traceback]] = field(default_factory=list)
     """Where they end: at a "stop", a "comparison" or another "flat" operation, or "unused"."""
+    kept: list[tuple[int, int, Traceback]] = field(default_factory=list)
+    """For each `scan`, the bytes that it keeps for the backward pass, and that its passes get."""
 
 
 class Execution(NamedTuple):

@@ -5,7 +5,6 @@ import re
 import sys
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
 
 from jitlings.frameworks.originals import unpatched
 from jitlings.frameworks.settings import remember_jax_defaults, set_jax_options
@@ -23,14 +22,16 @@ _IMPORTED_AT_FIRST_USE = {
 _ON_THE_CPU = {"jax_platforms": "cpu", "jax_platform_name": "", "jax_default_device": None}
 
 
-def grading_environment(home: Path) -> dict[str, str]:
+def grading_environment(keras_backend: str) -> dict[str, str]:
     """Environment variables. A version that does not know one of JAX's own ignores it."""
     return {
         "JAX_PLATFORMS": "cpu",
         "CUDA_VISIBLE_DEVICES": "-1",
         # An endless program then stops the statement that started it, and not a later one.
         "JAX_CPU_ENABLE_ASYNC_DISPATCH": "false",
-        "KERAS_HOME": str(home),  # Not the keras.json of whoever is grading.
+        "KERAS_BACKEND": keras_backend,
+        # No keras.json is read or made. A confined import of TensorFlow would fail to open one.
+        "KERAS_HOME": os.devnull,
         "MPLBACKEND": "agg",
         "OPENBLAS_NUM_THREADS": "1",
         "PYTHONHASHSEED": "0",

@@ -7,7 +7,7 @@ from typing import Any
 
 from jitlings.frameworks.events import Call, Execution, Relay, Trace, intercepted
 from jitlings.frameworks.jax_program import equations
-from jitlings.frameworks.jaxprs import Program, call_sites
+from jitlings.frameworks.jaxprs import Program, bytes_of, call_sites, scan_counts
 from jitlings.frameworks.stack import current_traceback
 from jitlings.lazy import jax
 from jitlings.values import is_traced
@@ -17,6 +17,7 @@ _MOST_CUTS = 50
 
 class _OwnThread(threading.local):
     cuts: list[tuple[str, Any, list[Any]]] | None = None
+    trace: Trace | None = None
 
 
 @contextmanager
@@ -24,21 +25,21 @@ def listening(relay: Relay) -> Iterator[None]:
     from jax._src import api, source_info_util
     from jax._src.interpreters import ad
 
-    own = _OwnThread()
+    own, linearize_scan = _OwnThread(), ad.primitive_linearizations[jax.lax.scan_p]
 
     def around_gradient(linearize: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         if jax.check_tracer_leaks.value:
             return linearize(*args, **kwargs)
-        trace, outer = Trace("jax", "gradient"), own.cuts
+        trace, outer = Trace("jax", "gradient"), (own.cuts, own.trace)
         cuts: list[Any] = []
-        own.cuts = cuts
+        own.cuts, own.trace = cuts, trace
         try:
             with relay.to.tracing(trace):
                 result = linearize(*args, **kwargs)
         finally:
-            own.cuts = outer
+            own.cuts, own.trace = outer
         with relay.to.guarded():
-            _note_cuts(trace, next(part for part in result if hasattr(part, "eqns")), cuts)
+            _note_cuts(trace, result[2], len(args[1]), cuts)
         return result
 
     def around_operation(run: Callable[..., Any], trace: Any, primitive: Any, *args: Any) -> Any:
@@ -52,6 +53,16 @@ def listening(relay: Relay) -> Iterator[None]:
                 kind = "comparison" if results[0].dtype == bool else "flat"
                 kind = "stop" if "stop_gradient" in primitive.name else kind
                 own.cuts += [(kind, where, _inputs_behind(tangents))] * bool(tangents)  # type: ignore
+        return result
+
+    def around_scan(is_vjp: bool, perturbed: Any, *inputs: Any, **params: Any) -> Any:
+        result = linearize_scan(is_vjp, perturbed, *inputs, **params)
+        with relay.to.guarded():
+            if own.trace:
+                kept = bytes_of(x for x in result[2] if not any(x is given for given in inputs))
+                of_a_pass = bytes_of(params["jaxpr"].in_avals[scan_counts(params)[0] :])
+                where = call_sites(source_info_util.current().traceback)
+                own.trace.kept.append((kept, params["length"] * of_a_pass, where))
         return result
 
     def around_backward_pass(run: Callable[..., Any], pullback: Any, *cotangents: Any) -> Any:
@@ -83,7 +94,11 @@ def listening(relay: Relay) -> Iterator[None]:
         intercepted(jax.custom_jvp, "__call__", around_custom),
         intercepted(jax.custom_vjp, "__call__", around_custom),
     ):
-        yield
+        ad.primitive_linearizations[jax.lax.scan_p] = around_scan
+        try:
+            yield
+        finally:
+            ad.primitive_linearizations[jax.lax.scan_p] = linearize_scan
 
 
 def _inputs_behind(tangents: list[Any]) -> list[Any]:
@@ -97,9 +112,12 @@ def _inputs_behind(tangents: list[Any]) -> list[Any]:
     return inputs
 
 
-def _note_cuts(trace: Trace, linear: Any, cuts: list[tuple[str, Any, list[Any]]]) -> None:
+def _note_cuts(
+    trace: Trace, linear: Any, count: int, cuts: list[tuple[str, Any, list[Any]]]
+) -> None:
+    """The last `count` inputs are the derivatives. In the newest JAX, residuals come first."""
     program = Program(linear)
-    pairs = zip(linear.invars, program.inputs, strict=True)
+    pairs = [*zip(linear.invars, program.inputs, strict=True)][len(program.inputs) - count :]
     floats = {v: x not in program.live for v, x in pairs if v.aval.dtype != jax.dtypes.float0}
     trace.is_cut_off = list(floats.values())
     lost = {id(variable) for variable, is_cut_off in floats.items() if is_cut_off}

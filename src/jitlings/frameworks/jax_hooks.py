@@ -218,10 +218,8 @@ class _Hooks:
         outputs = run(*inputs, **params)
         if is_heard:
             with listener.guarded():
-                execution = Execution(jaxpr, list(inputs), list(outputs))
-                listener.called(
-                    Call("derived", jaxpr, params["name"], file, outputs, lambda: execution)
-                )
+                ran = Execution(jaxpr, list(inputs), list(outputs))
+                listener.called(Call("derived", jaxpr, params["name"], file, outputs, lambda: ran))
         return outputs
 
     def after_fast_call(self, jitted: Any, args: Any, kwargs: Any, result: Any) -> None:
@@ -241,7 +239,7 @@ class _Hooks:
     def _report(self, fun: Any, args: Any, kwargs: Any, result: Any, look_up: Any) -> None:
         listener, kind = self.relay.to, _kind_of(fun)
         for value in () if kind else args:  # A user's function reports its program's inputs.
-            if type(value) is np.ndarray:
+            if type(value) in (np.ndarray, np.float64):
                 listener.converted(value)
         if self.own.depth:
             return

@@ -64,9 +64,8 @@ def key_uses(program: Program, numbers: list[int]) -> list[KeyUse]:
 
 def number(value: Any) -> int:
     """Keys and counters go by their content, and other arrays by their identity."""
-    is_small = math.prod(getattr(value, "shape", ())) <= 64 and "float" not in str(
-        getattr(value, "dtype", "")
-    )
+    is_whole = "float" not in str(getattr(value, "dtype", ""))
+    is_small = is_whole and math.prod(getattr(value, "shape", ())) <= 64
     return hash(is_small and content(value)) or id(value)
 
 

@@ -1,5 +1,6 @@
 """Follow a NaN in a program's outputs back to the operation that made it."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,12 +32,8 @@ def origins(program: Program, inputs: list[Any], is_backward: bool = False) -> l
     replay = _Origins()
 
     def marks(inputs: list[Any]) -> list[Any]:
-        return [
-            output.mark
-            for output in replay.run(
-                program, list(map(Marked if is_backward else replay.given, inputs))
-            )
-        ]
+        given = list(map(Marked if is_backward else replay.given, inputs))
+        return [output.mark for output in replay.run(program, given)]
 
     found = [int(mark) for mark in jax.jit(marks)(inputs) if mark is not None]
     return [
@@ -48,7 +45,7 @@ def origins(program: Program, inputs: list[Any], is_backward: bool = False) -> l
 
 def has_nan(value: Any) -> bool:
     """A large array of JAX's is searched where it lies."""
-    if "float" not in str(value.dtype) or "float0" in str(value.dtype):
+    if not is_float(value):
         return False
     array = value if getattr(value, "nbytes", 0) > 1e6 else np.asarray(value)
     return bool((array != array).any())
@@ -78,12 +75,12 @@ class _Origins(Replay):
         return [self._marked(value, of_nan, of_infinity) for value in values]
 
     def _marked(self, value: Any, of_nan: Any, of_infinity: Any) -> Marked:
-        if not _is_float(value):
+        if not is_float(value):
             return Marked(value)
         jnp = jax.numpy
         otherwise = jnp.where(jnp.isinf(value).any(), of_infinity, 0)
         return Marked(value, jnp.where(jnp.isnan(value).any(), of_nan, otherwise).astype("int32"))
 
 
-def _is_float(value: Any) -> bool:
-    return bool(jax.numpy.issubdtype(getattr(value, "dtype", type(value)), jax.numpy.inexact))
+def is_float(value: Any) -> bool:
+    return bool(re.search(r"float(?!0)|complex", str(getattr(value, "dtype", type(value)))))

@@ -8,6 +8,7 @@ from jitlings.lazy import jax
 
 # The debug callbacks are left out: they return nothing, so they cannot compute an answer.
 HOST_CALLBACKS = frozenset({"pure_callback", "io_callback", "buffer_callback"})
+PRINTS = ("debug_callback", "debug_print")
 # What passing a value to JAX can cost, before any work is done on it.
 HANDING_OVER = ("convert_element_type", "device_put", "copy")
 JITTED_CALL = "jit"
@@ -40,10 +41,20 @@ def weakly_typed(values: Any) -> Any:
 
 def program(fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """The jaxpr of one call. A jitted function keeps its static arguments."""
+    return _traced(fn, *args, **kwargs).jaxpr
+
+
+def working_bytes(fn: Callable[..., Any], *args: Any) -> int:
+    """What one call needs beyond its arguments, by the compiler's plan. Nothing is run."""
+    plan = _traced(fn, *args).lower().compile().memory_analysis()
+    return plan.temp_size_in_bytes + plan.output_size_in_bytes - plan.alias_size_in_bytes
+
+
+def _traced(fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     jitted: Any = fn if is_jitted(fn) else jax.jit(lambda *a, **k: fn(*a, **k))
     if hasattr(jitted, "__self__"):  # A bound method forwards `trace`, but not `self`.
         args = (jitted.__self__, *args)
-    return jitted.trace(*args, **kwargs).jaxpr
+    return jitted.trace(*args, **kwargs)
 
 
 def equations(jaxpr: Any) -> Iterator[Any]:

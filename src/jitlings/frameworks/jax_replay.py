@@ -58,7 +58,7 @@ class Replay:
     def _step(self, operation: Operation, operands: list[Marked]) -> list[Marked]:
         if operation.name == "cond":
             branches = [partial(self._run_filled, branch) for branch in operation.bodies]
-            results = jax.lax.switch(operands[0].value, branches, self._filled(operands[1:]))
+            results = jax.lax.switch(operands[0].value, branches, self.filled(operands[1:]))
             return [Marked(value, self.joined(mark, operands[0].mark)) for value, mark in results]
         if operation.name in ("scan", "while"):
             return self._loop(operation, operands)
@@ -85,20 +85,18 @@ class Replay:
                 # Under `vmap` each row has a test of its own, and a row that has ended stays.
                 rows = goes_on(carry)
                 pairs = zip(body(carry)[0], carry, strict=True)
-                return [
-                    new._replace(value=_where(rows, new.value, old.value)) for new, old in pairs
-                ]
+                return [Marked(_where(rows, new.value, old.value), new.mark) for new, old in pairs]
 
             is_running = lambda carry: jax.numpy.any(goes_on(carry))  # noqa: E731
-            return jax.lax.while_loop(is_running, step, self._filled(start))
+            return jax.lax.while_loop(is_running, step, self.filled(start))
         options = {name: loop.params[name] for name in ("length", "reverse")}
-        end, stacks = jax.lax.scan(body, self._filled(start), [x.value for x in stacked], **options)
+        end, stacks = jax.lax.scan(body, self.filled(start), [x.value for x in stacked], **options)
         return [*end, *(Marked(value, marks.max(0, initial=0)) for value, marks in stacks)]
 
     def _run_filled(self, program: Program, inputs: list[Marked]) -> list[Marked]:
-        return self._filled(self.run(program, inputs))
+        return self.filled(self.run(program, inputs))
 
-    def _filled(self, values: list[Marked]) -> list[Marked]:
+    def filled(self, values: list[Marked]) -> list[Marked]:
         """A loop or a branch needs the same structure whether or not there is a mark."""
         return [Marked(value, self.blank if mark is None else mark) for value, mark in values]
 
@@ -115,6 +113,11 @@ def _leaves_the_program(operation: Operation) -> bool:
     inner = [e for jaxpr in jaxprs_in_params(operation.params) for e in equations(jaxpr)]
     names = {equation.primitive.name for equation in [operation.equation, *inner]}
     return bool(operation.equation.effects or names & HOST_CALLBACKS)
+
+
+def is_replayed(holders: tuple[Operation, ...]) -> bool:
+    """Whether a replay reaches the inside of these loops and branches. It runs a shard whole."""
+    return all(holder.name != "shard_map" for holder in holders)
 
 
 def is_gone(value: Any) -> bool:

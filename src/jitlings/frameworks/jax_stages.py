@@ -43,10 +43,8 @@ def listening(relay: Relay, running: Callable[[], Any]) -> Iterator[None]:
                 relay.to.missed("a function that was compiled before the watching began")
             else:
                 about = opened(jaxpr).debug_info
-                name, file = about.func_name, about.func_filename or ""
-                relay.to.called(
-                    Call("function", about.func_src_info, name, file, result, execution)
-                )
+                key, name, file = about.func_src_info, about.func_name, about.func_filename or ""
+                relay.to.called(Call("function", key, name, file, result, execution))
         return result
 
     listener: Any = hear

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from jitlings.frameworks.jax_indices import prepares_an_index
-from jitlings.frameworks.jaxprs import COPIES, Operation, Program, Value, opened
+from jitlings.frameworks.jaxprs import COPIES, Operation, Program, Value, opened, uncopied
 from jitlings.lazy import np
 
 
@@ -35,13 +35,8 @@ def restarts(program: Program) -> list[Update]:
     found = [u for u in _updates(program, zeros).values() if u.is_running and not u.is_returned]
     again = _updates(program, [update.new for update in found])
     looped = {value for op in program.operations if op.bodies for value in op.operands}
-    return [
-        update
-        for update in found
-        if update.is_used
-        and update.new not in looped
-        and not (update.new in again and again[update.new].is_running)
-    ]
+    continued = looped | {old for old, update in again.items() if update.is_running}
+    return [update for update in found if update.is_used and update.new not in continued]
 
 
 def handed_back(body: Program) -> list[int]:
@@ -74,17 +69,9 @@ def _state(body: Program) -> dict[int, tuple[Value, Value]]:
     }
 
 
-def uncopied(value: Value) -> Value:
-    while value.source and value.source.name in COPIES:
-        value = value.source.operands[0]
-    return value
-
-
 def _updates(program: Program, starts: list[Value]) -> dict[Value, Update]:
     returned = set(map(uncopied, program.outputs))
-    choices = [
-        value.source for value in returned if value.source and value.source.name == "select_n"
-    ]
+    choices = [x.source for x in returned if x.source and x.source.name == "select_n"]
     returned.update(uncopied(case) for choice in choices for case in choice.operands[1:])
     # For a value, the start that it is a multiple of, and whether by a factor that is less than 1.
     multiples = {value: (value, False) for value in starts}
@@ -92,9 +79,7 @@ def _updates(program: Program, starts: list[Value]) -> dict[Value, Update]:
     for operation in program.operations:
         name, operands, new = operation.name, operation.operands, operation.results[:1]
         constants = [x.constant for x in map(uncopied, operands) if x.is_literal]
-        decays = name == "mul" and any(
-            np.all((np.real(c) > 0) & (np.real(c) < 1)) for c in constants
-        )
+        decays = name == "mul" and any(np.all((c > 0) & (c < 1)) for c in map(np.real, constants))
         for value in operands if new else ():
             if value not in multiples or _shape(new[0]) != _shape(value):
                 continue

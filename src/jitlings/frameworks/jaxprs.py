@@ -1,6 +1,6 @@
 """A jaxpr as one list of operations, in which each call is replaced by what it calls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -51,10 +51,8 @@ class Operation:
         if self.name == "while":
             operands = operands[self.params["cond_nconsts"] :]
             fixed, carried = self.params["body_nconsts"], len(self.results)
-        elif "num_consts" in self.params:
-            fixed, carried = self.params["num_consts"], self.params["num_carry"]
         else:
-            fixed, carried, _ = map(len, self.params["ft_in"].unpack())
+            fixed, carried = scan_counts(self.params)
         return operands[:fixed], operands[fixed : fixed + carried], operands[fixed + carried :]
 
     def apply(self, values: list[Any]) -> list[Any]:
@@ -115,8 +113,11 @@ class Program:
     @cached_property
     def bytes(self) -> int:
         """Of its inputs and outputs."""
-        avals = (value.aval for value in (*self.inputs, *self.outputs))
-        return sum(aval.size * aval.dtype.itemsize for aval in avals if hasattr(aval, "dtype"))
+        return bytes_of(value.aval for value in (*self.inputs, *self.outputs))
+
+    @cached_property
+    def has_16_bits(self) -> bool:
+        return any(is_16_bit(value) for operation, _ in self.walk() for value in operation.operands)
 
     def walk(self, *outer: Operation) -> Iterator[tuple[Operation, tuple[Operation, ...]]]:
         """Every operation, with the loops and branches that it is in."""
@@ -130,6 +131,29 @@ class Program:
         """The literals and captured arrays, in the order of their use."""
         uses = ((value, operation) for operation, _ in self.walk() for value in operation.operands)
         return [(value, operation) for value, operation in uses if value.constant is not None]
+
+
+def uncopied(value: Value) -> Value:
+    while value.source and value.source.name in COPIES:
+        value = value.source.operands[0]
+    return value
+
+
+def is_16_bit(value: Value) -> bool:
+    return str(getattr(value.aval, "dtype", "")).endswith("float16")
+
+
+def bytes_of(arrays: Iterable[Any]) -> int:
+    """A token has no dtype, and a literal number may have no size."""
+    return sum(getattr(x, "size", 1) * x.dtype.itemsize for x in arrays if hasattr(x, "dtype"))
+
+
+def scan_counts(params: dict[str, Any]) -> tuple[int, int]:
+    """How many operands every pass of a `scan` gets, and how many it carries."""
+    if "num_consts" in params:
+        return params["num_consts"], params["num_carry"]
+    fixed, carried, _ = params["ft_in"].unpack()
+    return len(fixed), len(carried)
 
 
 def opened(jaxpr: Any) -> Any:

@@ -38,7 +38,7 @@ PLAIN = (
 # What learners and authors import of the `course` extra.
 COURSE = (
     *("jupyterlab", "ipykernel", "ipywidgets", "matplotlib", "jupytext", "nbclient", "nbformat"),
-    *("jax", "equinox", "flax", "optax", "tensorflow", "keras"),
+    *("jax", "equinox", "flax", "optax", "scipy", "tensorflow", "keras"),
 )
 NO_JAX = (
     "JAX has no current build for Intel Macs or for Windows on Arm. "
@@ -56,7 +56,7 @@ def requires(*modules: str) -> None:
     The message tells a library that is not installed from one that is too old, and from one that
     cannot be imported on the JAX that is installed.
 
-    >>> requires("flax.nnx", "optax")
+    >>> requires("jax.numpy")
     """
     for module in modules:
         library = module.partition(".")[0]
@@ -122,6 +122,8 @@ def install_command(*arguments: str) -> str:
 
 def _unusable(library: str, fault: str) -> JitlingsError:
     packages = pinned(PACKAGES.get(library, [library]))
+    if library == "keras" and os.environ.get("KERAS_BACKEND") == "jax":
+        packages = [package for package in packages if not package.startswith("tensorflow")]
     if library in PACKAGES and not _has_jax_build():
         remedy = NO_JAX
     elif packages != [library]:

@@ -20,6 +20,7 @@ from jitlings.frameworks import (
     jax_program,
     jax_updates,
     objects,
+    stack,
     tf_hooks,
     tf_numbers,
     tf_program,
@@ -28,13 +29,6 @@ from jitlings.frameworks.donation import KeptArrays
 from jitlings.frameworks.events import Call, Compilation, Listener, Relay, Trace
 from jitlings.frameworks.jaxprs import Program
 from jitlings.frameworks.settings import no_warnings, usual_settings
-from jitlings.frameworks.stack import (
-    STAGES_AN_OPERATION,
-    Stack,
-    current_stack,
-    framework_of,
-    outwards,
-)
 from jitlings.frameworks.switches import empty_caches
 from jitlings.lazy import jax, np, tf
 
@@ -97,7 +91,7 @@ class _Log(Listener):
 
 
 def _is_called_by(framework: str) -> bool:
-    return any(framework_of(f.f_code.co_filename) == framework for f in outwards(sys._getframe()))
+    return any(stack.framework_of(file) == framework for file, _ in stack.current_stack())
 
 
 def _jax_traces() -> bool:
@@ -116,7 +110,7 @@ def _jax_traces() -> bool:
         jax.vmap(lambda x: x)(np.zeros(1, "float32"))
     seen.append([trace.kind for trace in maps.traces] == ["map"])
     is_whole = all(len(program.inputs) == 1 for _, program in log.calls)
-    stages = any(hasattr(jax.lax.neg_p, name) for name in STAGES_AN_OPERATION)
+    stages = any(hasattr(jax.lax.neg_p, name) for name in stack.STAGES_AN_OPERATION)
     return log.heard(2) and is_whole and stages and all(seen)
 
 
@@ -172,21 +166,24 @@ def _jax_replays() -> bool:
 
 def _jax_gradients() -> bool:
     def function(x: Any) -> Any:
-        return jax.grad(lambda a, b: a + jax.lax.floor(b), (0, 1))(x, x)
+        def loop(a: Any) -> Any:
+            return jax.lax.scan(lambda a, _: (jax.lax.sin(a), ()), a, length=2)[0]
+
+        return jax.grad(lambda a, b: loop(a) + jax.lax.floor(b), (0, 1))(x, x)
 
     with jax_hooks.listening(Relay(log := _Log())):
         jax.make_jaxpr(function)(np.float32(0))
     [trace] = [trace for trace in log.traces if trace.kind == "gradient"]
     [(kind, traceback)] = trace.cuts
     is_placed = kind == "flat" and any(site.file == __file__ for site in traceback)
-    return is_placed and trace.is_cut_off == [False, True]
+    return is_placed and trace.is_cut_off == [False, True] and all(trace.kept[0])
 
 
 def _tensorflow_traces() -> bool:
     stacks = []
 
     def function(x: Any) -> None:
-        stacks.append(_is_called_by("tensorflow") and current_stack())
+        stacks.append(_is_called_by("tensorflow") and stack.current_stack())
         tf.cond(x, lambda: 0, lambda: 0)
         tf.while_loop(lambda x: x, lambda x: [False], [x])
 
@@ -201,7 +198,7 @@ def _tensorflow_traces() -> bool:
 
 
 def _tensorflow_derivatives() -> bool:
-    found: list[Stack] = []
+    found: list[stack.Stack] = []
     x = tf.constant(0.0)
     with tf_numbers.zero_times_infinity(found):
         with tf.GradientTape() as tape:

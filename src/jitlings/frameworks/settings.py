@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from jitlings.errors import JitlingsError
-from jitlings.frameworks.environment import choose_keras_backend
+from jitlings.frameworks.environment import choose_keras_backend, keras_backend
 from jitlings.frameworks.libraries import requires
 from jitlings.frameworks.originals import unpatched
 from jitlings.lazy import jax, np, tf
@@ -26,7 +26,7 @@ _jax_defaults: dict[str, object] = {}
 def usual_settings(frameworks: Collection[str]) -> Iterator[None]:
     """Inside the block the libraries are as they were installed. Afterwards they are as before."""
     if "keras" in frameworks:
-        choose_keras_backend()
+        choose_keras_backend(frameworks)
     requires(*frameworks)
     with ExitStack() as stack:
         stack.enter_context(unpatched())
@@ -36,7 +36,7 @@ def usual_settings(frameworks: Collection[str]) -> Iterator[None]:
         if "tensorflow" in frameworks:
             _usual_tensorflow(stack)
         if "keras" in frameworks:
-            _usual_keras(stack)
+            _usual_keras(stack, keras_backend(frameworks))
         yield
 
 
@@ -91,13 +91,15 @@ def _usual_tensorflow(stack: ExitStack) -> None:
         stack.enter_context(tf.device("CPU"))
 
 
-def _usual_keras(stack: ExitStack) -> None:
+def _usual_keras(stack: ExitStack, backend: str) -> None:
     from keras import config
 
-    if config.backend() != "tensorflow":  # The answer's classes are made for the other one.
+    if config.backend() != backend:  # The answer's classes are made for the other one.
         raise JitlingsError(
             f"Keras was imported here with its {config.backend()} backend, and this exercise is "
-            "for its tensorflow backend. Restart the kernel, and run the exercise's cell first."
+            f"for its {backend} backend. Keras keeps the backend of its first import, and "
+            "TensorFlow imports it too. Restart the kernel, and run the exercise's cell first. "
+            f'Just before `import keras`, it can set `os.environ["KERAS_BACKEND"] = "{backend}"`.'
         )
     _hold(stack, config.dtype_policy, config.set_dtype_policy, "float32")
     _hold(stack, config.floatx, config.set_floatx, "float32")

@@ -12,7 +12,7 @@ from jitlings.frameworks.events import intercepted
 from jitlings.frameworks.settings import no_warnings, set_jax_options
 from jitlings.lazy import jax, tf
 
-_cache_keys = itertools.count(1_000_000)
+CACHE_KEYS = itertools.count()
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def empty_caches() -> Iterator[None]:
     """Make every function trace afresh. Clearing the caches would throw away the user's work."""
     with ExitStack() as stack:
         if "jax" in sys.modules:
-            stack.enter_context(_cache_context()(next(_cache_keys)))
+            stack.enter_context(cache_context()(next(CACHE_KEYS)))
         if "tensorflow" in sys.modules:
             from tensorflow.core.function.polymorphism.function_cache import FunctionCache
 
@@ -49,5 +49,6 @@ def empty_caches() -> Iterator[None]:
 
 
 @cache
-def _cache_context() -> Any:
+def cache_context() -> Any:
+    """A setting of our own, whose value is a part of the key of each of JAX's caches."""
     return jax.make_user_context()

@@ -93,15 +93,10 @@ def _trace(caller: FrameType) -> Trace | None:
         given = frame.f_locals if kind else {}
         if "self" in given and "args" in given and not _is_own(function := given["self"]):
             keywords = given.get("kwargs") or given.get("kwds") or {}
-            return Trace(
-                "tensorflow",
-                "function",
-                function._name,
-                _file_of(function),
-                function,
-                (*given["args"], *keywords.values()),
-                bool(options_of(function)["jit_compile"]),
-            )
+            trace = Trace("tensorflow", "function", function._name, _file_of(function), function)
+            trace.arguments = (*given["args"], *keywords.values())
+            trace.uses_xla = bool(options_of(function)["jit_compile"])
+            return trace
     return None
 
 

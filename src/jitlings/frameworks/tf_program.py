@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from jitlings.frameworks.events import intercepted
 from jitlings.lazy import tf
 
 HOST_CALLBACKS = frozenset({"PyFunc", "PyFuncStateless", "EagerPyFunc"})
@@ -79,16 +80,12 @@ def recording_graphs(before: Callable[[Any], object] = id) -> Iterator[set[Any]]
     from tensorflow.python.eager.polymorphic_function.concrete_function import ConcreteFunction
 
     graphs: set[Any] = set()
-    run: Callable[..., Any] = ConcreteFunction._call_flat
 
-    def record(function: Any, *args: Any, **kwargs: Any) -> Any:
+    def record(run: Callable[..., Any], function: Any, *args: Any, **kwargs: Any) -> Any:
         if tf.executing_eagerly() and function.graph not in graphs:
             before(function.graph)
             graphs.add(function.graph)
         return run(function, *args, **kwargs)
 
-    ConcreteFunction._call_flat = record
-    try:
+    with intercepted(ConcreteFunction, "_call_flat", record):
         yield graphs
-    finally:
-        ConcreteFunction._call_flat = run

@@ -7,7 +7,7 @@ from traceback import walk_stack
 
 from jitlings import diagnosis
 from jitlings.chapters import Section
-from jitlings.course import all_exercises, chapters
+from jitlings.course import current
 from jitlings.course.exercise import Exercise
 from jitlings.diagnosis import Finding
 from jitlings.diagnosis.catalogue import catalogue
@@ -19,7 +19,10 @@ from jitlings.observe.frames import Place, is_users, user_frames
 from jitlings.observe.untraced import UntracedWatcher
 from jitlings.values import error_headline
 
-_SLOW = {"retracing", "unrolled-loop", "large-captured-constant"}
+_SLOW = {
+    *("retracing", "unrolled-loop", "large-captured-constant"),
+    *("kept-for-backward", "unwanted-promotion"),
+}
 _MADE_BY_CHECKS = {
     "key-reuse",
     "state-not-threaded",
@@ -71,10 +74,11 @@ def _section(exercise: Exercise, cause: str | None) -> Section | None:
         return exercise.sections[cause]
     if cause is None or (lesson := catalogue()[cause].lesson) is None:
         return None
-    taught = {name for e in all_exercises() if e.chapter == lesson.chapter for name in e.frameworks}
+    ours = current().base_exercises
+    taught = {name for e in ours if e.chapter == lesson.chapter for name in e.frameworks}
     if cause in exercise.causes and not taught.issuperset(exercise.frameworks):
         return exercise.section  # It alone shows the cause in the learner's library.
-    fits = lesson.chapter in chapters() and ("jax" in taught) == ("jax" in exercise.frameworks)
+    fits = bool(taught) and ("jax" in taught) == ("jax" in exercise.frameworks)
     return lesson if fits else None
 
 

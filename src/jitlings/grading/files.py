@@ -1,11 +1,13 @@
 """Grade the answers in a file."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from jitlings.course import Exercise, all_exercises, chapters
+from jitlings.course import Exercise, current
+from jitlings.frameworks.environment import keras_backend
 from jitlings.grading.excerpts import excerpts
 from jitlings.grading.isolation import FailedStatement, Run, Sandbox
 from jitlings.grading.reading import Work
@@ -16,8 +18,27 @@ _MOST_NOTES = 5
 
 def exercises_in(work: Work, file_name: str) -> list[Exercise]:
     """The exercises of the file's chapter, if it has one, and any others that it answers."""
-    chapter = work.chapter or next((c for c in chapters() if c in file_name), None)
-    return [e for e in all_exercises() if e.chapter == chapter or work.answers(e)]
+    course = current()
+    chapter = work.chapter or course.chapter_named_in(file_name)
+    held = [e for e in course.exercises if e.chapter == chapter or work.answers(e)]
+    # Our names are unique, and so are an instructor's, but each may use the other's for anything.
+    own = [e for e in held if e.chapter in course.added_chapters]
+    ours = [
+        e for e in (*held, *course.replaced) if e.chapter == chapter not in course.added_chapters
+    ]
+    return [
+        e
+        for e in held
+        if e.chapter == chapter or not _is_mistaken(e, work, ours if e in own else own)
+    ]
+
+
+def _is_mistaken(exercise: Exercise, work: Work, others: Sequence[Exercise]) -> bool:
+    """Whether what looks like an answer to `exercise` belongs to one of the `others`."""
+    if exercise.id in work.checked:
+        return any(other.id == exercise.id for other in others)
+    names = Work(tuple(code for other in others for code in (other.starter, other.solution))).names
+    return not names.isdisjoint(exercise.defines)
 
 
 def grade(
@@ -31,8 +52,18 @@ def grade(
 
     `on_result` hears of each verdict as it is reached. Only a pass is final by then.
     """
-    run = sandbox.run(work, exercises, imports_from, on_result)
-    return [verdict_from(run, exercise, work, imports_from) for exercise in exercises]
+    runs: dict[Exercise, Run] = {}
+    for group in _by_keras_backend(exercises):
+        runs |= dict.fromkeys(group, sandbox.run(work, group, imports_from, on_result))
+    return [verdict_from(runs[exercise], exercise, work, imports_from) for exercise in exercises]
+
+
+def _by_keras_backend(exercises: Sequence[Exercise]) -> Iterable[list[Exercise]]:
+    """Keras has one backend in a process, so a file that needs both is run once for each."""
+    groups = defaultdict(list)
+    for exercise in exercises:
+        groups[keras_backend(exercise.frameworks)].append(exercise)
+    return groups.values()
 
 
 def verdict_from(

@@ -20,6 +20,7 @@ from typing import Any, Self
 from jitlings.course import Exercise, current
 from jitlings.course.checking_files import files_for_checking, lay_out
 from jitlings.errors import JitlingsError
+from jitlings.frameworks.environment import keras_backend
 from jitlings.frameworks.grading_settings import grading_environment
 from jitlings.grading import limits
 from jitlings.grading.limits import DEFAULT_TIMEOUT, Meter, end_process
@@ -64,13 +65,34 @@ class Run:
     on_result: Callable[[Result], None] = lambda result: None
 
 
+@dataclass(frozen=True)
+class _Worker:
+    """The process that starts each file's process. `relay` puts its replies in `lines`."""
+
+    process: subprocess.Popen[str]
+    lines: queue.Queue[str]
+    relay: threading.Thread
+
+    def stop(self) -> None:
+        if self.process.poll() is None:
+            end_process(self.process.pid)
+        self.process.wait()
+        assert self.process.stdin
+        with suppress(OSError):
+            self.process.stdin.close()
+
+
 def file_limit(timeout: float, exercises: int) -> float:
     """Enough for each exercise to run out of time twice, and five statements besides."""
     return timeout * (2 * exercises + 5)
 
 
 class Sandbox:
-    """One worker, used by one thread. Each file runs in a confined process of its own."""
+    """Used by one thread. Each file runs in a confined process of its own.
+
+    A worker imports the frameworks once for all its files, and Keras keeps the backend of its
+    first import. So each backend has a worker, which starts when it is first needed.
+    """
 
     def __init__(
         self,
@@ -93,8 +115,8 @@ class Sandbox:
         self._private, self._warms_up = private, warms_up
         self._known: set[Exercise] = set()
         self._how = "fork" if fork else "spawn"
-        self._worker: subprocess.Popen[str] | None = None
-        self._lines: queue.Queue[str] = queue.Queue()
+        self._workers: dict[str, _Worker] = {}
+        self._backend = keras_backend(())
         self._root = Path(tempfile.gettempdir(), f"jitlings-{uuid.uuid4().hex[:16]}")
         self._token = ""
         self._closed = False
@@ -110,7 +132,8 @@ class Sandbox:
         """Any thread may call this. The one that is judging then gets an error, not a verdict."""
         with self._lock:
             self._closed = True
-            self._stop()
+            for worker in self._workers.values():
+                worker.stop()
             shutil.rmtree(self._root, ignore_errors=True)
 
     @contextmanager
@@ -118,7 +141,7 @@ class Sandbox:
         """An empty folder for the block. Should this process be killed, the worker removes it."""
         with self._lock:
             self._require_open()
-            if self._worker is None or self._worker.poll() is not None:
+            if self._backend not in self._workers or self._worker.process.poll() is not None:
                 self._start()
             self._root.mkdir(mode=0o700, exist_ok=True)
             folder = tempfile.TemporaryDirectory(dir=self._root, ignore_cleanup_errors=True)
@@ -133,7 +156,11 @@ class Sandbox:
         imports_from: Path | None,
         on_result: Callable[[Result], None] = lambda result: None,
     ) -> Run:
-        """After a hang or a crash, the file starts again in a new process, without that step."""
+        """After a hang or a crash, the file starts again in a new process, without that step.
+
+        The `exercises` must be able to share a backend of Keras.
+        """
+        self._backend = keras_backend(_frameworks_of(exercises))
         self._prepare([exercise for exercise in exercises if exercise not in self._known])
         run, limit = Run(on_result=on_result), file_limit(self.timeout, len(exercises))
         for _ in range(MOST_RESTARTS + 1):
@@ -146,6 +173,10 @@ class Sandbox:
                 return run
         run.gave_up = f"The file was stopped after it hung or crashed {MOST_RESTARTS + 1} times."
         return run
+
+    @property
+    def _worker(self) -> _Worker:
+        return self._workers[self._backend]
 
     def _prepare(self, new: list[Exercise]) -> None:
         """Of an instructor's course, answers can reach only the checks of what is being graded."""
@@ -173,7 +204,7 @@ class Sandbox:
         job = {
             "token": self._token,
             "exercises": [exercise.id for exercise in exercises],
-            "frameworks": sorted({name for exercise in exercises for name in exercise.frameworks}),
+            "frameworks": _frameworks_of(exercises),
             "folder": str(folder),
             "imports_from": beside and str(beside.resolve()),
             "cells": work.python,
@@ -187,32 +218,25 @@ class Sandbox:
             "left_out": [step for step, fault in run.faults.items() if fault.is_left_out],
             "verdicts": [[at, asdict(result)] for at, result in run.verdicts.items()],
         }
-        assert self._worker and self._worker.stdin
         with suppress(OSError, ValueError):  # The worker has ended, as its silence will show.
-            print(json.dumps(job), file=self._worker.stdin, flush=True)
+            print(json.dumps(job), file=self._worker.process.stdin, flush=True)
 
     def _start(self) -> None:
-        self._stop()
+        if self._backend in self._workers:
+            self._worker.stop()
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        self._worker = subprocess.Popen(
+        process = subprocess.Popen(
             [sys.executable, "-P", "-m", "jitlings.grading.worker", self._root, self._how],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=inherited | grading_environment(self._root),
+            env=inherited | grading_environment(self._backend),
             errors="replace",
             start_new_session=True,
         )
-        self._lines = queue.Queue()
-        self._relay = threading.Thread(target=_relay, args=(self._worker, self._lines), daemon=True)
-        self._relay.start()
-
-    def _stop(self) -> None:
-        if (worker := self._worker) and worker.stdin:
-            if worker.poll() is None:
-                end_process(worker.pid)
-            worker.wait()
-            with suppress(OSError):
-                worker.stdin.close()
+        lines: queue.Queue[str] = queue.Queue()
+        relay = threading.Thread(target=_relay, args=(process, lines), daemon=True)
+        relay.start()
+        self._workers[self._backend] = _Worker(process, lines, relay)
 
     def _require_open(self) -> None:
         if self._closed:
@@ -256,25 +280,24 @@ class Sandbox:
         meter = Meter(30)
         while "exit" not in reply:
             if "time" in (reply := self._next(meter)):
-                self._stop()
+                self._worker.stop()
                 break
         return is_done
 
     def _next(self, meter: Meter) -> Reply:
         """The next reply, or else the limit that was passed."""
-        assert self._worker
         while True:
             try:
-                line = self._lines.get(timeout=0.05)
+                line = self._worker.lines.get(timeout=0.05)
                 if line.startswith(self._token):
                     with suppress(ValueError):  # A process may be killed in mid-line.
                         reply = json.loads(line.removeprefix(self._token))
                         meter.passed()  # A stream of replies takes time too.
                         return reply
             except queue.Empty:
-                if (status := self._worker.poll()) is not None:
-                    self._relay.join(1)  # Its last replies may still be on their way.
-                    if self._lines.empty():
+                if (status := self._worker.process.poll()) is not None:
+                    self._worker.relay.join(1)  # Its last replies may still be on their way.
+                    if self._worker.lines.empty():
                         return {"exit": status}
             if limit := meter.passed():
                 return {limit: True}
@@ -287,6 +310,10 @@ class Sandbox:
         if reply["exit"] < 0:
             return "crashed", f"crashed Python ({signal.strsignal(-reply['exit'])})"
         return "crashed", f"ended the process (exit status {reply['exit']})"
+
+
+def _frameworks_of(exercises: Sequence[Exercise]) -> list[str]:
+    return sorted({name for exercise in exercises for name in exercise.frameworks})
 
 
 def _fault(work: Work, step: int, status: Status, what: str, lost: list[int]) -> FailedStatement:

@@ -46,6 +46,7 @@ __all__ = [
     "equations",
     "expect",
     "expect_run",
+    "fits_in",
     "grad",
     "graph",
     "is_jitted",
@@ -61,6 +62,7 @@ __all__ = [
     "uses_graphs",
     "uses_keys_once",
     "vmap",
+    "working_bytes",
 ]
 
 
@@ -78,6 +80,24 @@ def does_not_grow(fn: Function, inputs: Mapping[str, tuple[Any, ...]]) -> None:
             cause="unrolled-loop",
             replay=lambda: (traced(*small), traced(*large)),
         )
+
+
+def working_bytes(story: str, fn: Function, *args: Any) -> int:
+    """The compiled call's temporary arrays, and those results that reuse no donated argument.
+
+    Nothing is run, so `args` may be `jax.ShapeDtypeStruct`s of any size.
+    """
+    try:
+        return jax_program.working_bytes(unlabelled(fn), *args)
+    except Exception as error:
+        raise Failure("", story) from error
+
+
+def fits_in(mebibytes: float, story: str, fn: Function, *args: Any) -> None:
+    """The call's `working_bytes` are at most so many MiB."""
+    if (needed := working_bytes(story, fn, *args) / 2**20) > mebibytes:
+        expected = f"{mebibytes:,g} MiB at most, beyond its arguments"
+        raise Failure("it needs too much memory", story, expected, f"{needed:,.1f} MiB")
 
 
 def compiles_once(story: str, first: Callable[[], Any], later: Callable[[], Any]) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from jitlings.course import Exercise, all_exercises
+from jitlings.course import Exercise, current
 from jitlings.course.exercise import SampleAnswer
 from jitlings.diagnosis.catalogue import catalogue
 from jitlings.grading.reading import Work
@@ -22,7 +22,9 @@ def broken_rules(exercise: Exercise) -> Iterator[str]:
         yield "answers.py needs a wrong answer, under a line `# %% wrong: what is wrong with it`."
     for cause in set(exercise.causes) - set(catalogue()):
         yield f"The catalogue has no cause `{cause}`. The error index lists them."
-    others = {name for other in all_exercises() if other != exercise for name in other.defines}
+    others = {
+        name for other in current().own_exercises if other != exercise for name in other.defines
+    }
     for name in exercise.defines:
         if name not in exercise.prompt:
             yield f"The prompt does not mention `{name}`."

@@ -57,7 +57,10 @@ def check(exercise_id: str, /, *, record: bool = True) -> Result:
 
     >>> def cap_speed(speed, limit):
     ...     return jnp.minimum(speed, limit)
-    >>> assert check("first-repair").passed
+    >>> result = check("first-repair")
+    ✓ first-repair   2 of 2 checks pass...
+    >>> result.passed
+    True
     """
     exercise, caller, folder = find(exercise_id), sys._getframe(1), find_folder()
     say_stuck = partial(print, _STUCK, file=sys.stderr, flush=True)
@@ -85,6 +88,7 @@ def hint(exercise_id: str, /) -> None:
     """Show the next of the exercise's three hints, after those that came before it.
 
     >>> hint("first-repair")
+    Hint 1 of 3. ...
     """
     show(_next_hint(find(exercise_id)))
 
@@ -95,6 +99,7 @@ def reset(exercise_id: str, /) -> None:
     No cell of yours is changed, and your progress stays. Run your cell again to go back to it.
 
     >>> reset("first-repair")
+    Your answer to `first-repair` is no longer defined, ...
     """
     exercise, namespace = find(exercise_id), sys._getframe(1).f_globals
     for name in exercise.defines:

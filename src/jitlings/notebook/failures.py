@@ -23,6 +23,8 @@ def fails(kind: type[BaseException], fragment: str) -> Iterator[None]:
 
     >>> with fails(ZeroDivisionError, "by zero"):
     ...     1 / 0
+    ✗ ZeroDivisionError
+    │ division by zero...
     """
     try:
         yield
@@ -39,6 +41,9 @@ def misleads(result: Any, *, gives: Any, should_be: Any) -> None:
     """Assert that `result` is the wrong value `gives`, and show it beside the right one.
 
     >>> misleads(jnp.arange(3)[7], gives=2, should_be=float("nan"))
+    ✗ No error, and the wrong result
+    gives      2
+    should be  nan
     """
     if difference(result, gives, 1e-5, 1e-6):
         raise AssertionError(f"This code now gives {brief(result)}, not {brief(gives)}.")

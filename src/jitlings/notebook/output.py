@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
-from jitlings.markup import Drawing, asleep
+from jitlings.markup import Drawing, asleep, block, varies
 
 
 def in_kernel() -> bool:
@@ -20,6 +20,11 @@ def show(drawing: Drawing) -> None:
         display(drawing)
     else:
         print(drawing.text)
+
+
+def print_varying(*lines: str) -> None:
+    """Print lines that depend on the device or on a library's version. nbval passes over them."""
+    show(varies(block("\n".join(lines))))
 
 
 def has_widgets() -> bool:

@@ -25,6 +25,7 @@ def progress() -> None:
     figures, so that a reopened notebook cannot show old ones.
 
     >>> progress()
+    ░░░░░░░░░░░░ 0 of ... exercises passed...
     """
     folder = find_folder()
     saved, board = Progress(folder), partial(draw_progress, folder)

@@ -4,13 +4,11 @@ import sys
 import time
 import weakref
 from collections import deque
+from contextlib import suppress
 from typing import Any
 
-from jitlings.frameworks.events import (
-    Call,
-    Execution,
-)
-from jitlings.frameworks.jax_nans import has_nan
+from jitlings.frameworks.events import Call, Execution
+from jitlings.frameworks.jax_nans import has_nan, is_float
 from jitlings.frameworks.jax_replay import Gone
 from jitlings.frameworks.jaxprs import Program
 from jitlings.frameworks.stack import current_traceback
@@ -23,7 +21,6 @@ from jitlings.observe.samples import (
     THEN_ONE_IN,
     Compiled,
     Sample,
-    execution_of,
     held,
     is_step,
 )
@@ -106,9 +103,8 @@ class CallWatcher(DrawWatcher):
         # To hold or to read the results of a step of middling size would slow it by a quarter.
         size = _size(_leaves(call.result))
         is_tiny, is_slow = size <= TINY_STEP_BYTES, size >= SLOW_STEP_BYTES
-        compiled.recent = deque(
-            maxlen=THEN_ONE_IN if is_tiny else 1 + (is_slow and size < MOST_RECENT_BYTES)
-        )
+        room = THEN_ONE_IN if is_tiny else 1 + (is_slow and size < MOST_RECENT_BYTES)
+        compiled.recent = deque(maxlen=room)
         compiled.glimpse_every = THEN_ONE_IN // 2 if is_tiny else int(is_slow)
 
     def _sample_now(self, compiled: Compiled, call: Call) -> None:
@@ -120,10 +116,7 @@ class CallWatcher(DrawWatcher):
             if isinstance(value, np.ndarray | np.generic):
                 self.converted(value, name)
         # Numbers too large for a fraction, such as times, are spoilt only beside each other.
-        given = [
-            *(x for s in compiled.samples[:STEPS_IN_A_ROW] for x in s.inputs),
-            *execution.inputs,
-        ]
+        given = [x for s in compiled.samples[:STEPS_IN_A_ROW] for x in s.inputs] + execution.inputs
         self.converted([float(x) for x in given if isinstance(x, float) and abs(x) > 2**24])
         size = program.bytes
         # A function's first steps must be compared with each other, so all of them fit or none.
@@ -143,14 +136,18 @@ class CallWatcher(DrawWatcher):
 
     def _sample_late(self, compiled: Compiled, number: int, call: Call) -> None:
         """With all its values, which the latest calls still hold."""
-        is_wanted = call.kind != "gradient" or number == compiled.first_nan
-        if is_wanted and (execution := execution_of(call)):
-            late = self._sample(compiled, number, execution)
-            earlier = next((sample for sample in compiled.samples if sample.call == number), None)
-            if earlier is None:
-                compiled.samples.append(late)
-            elif any(isinstance(value, Gone) for value in earlier.values):
-                earlier.values = late.values
+        earlier = next((sample for sample in compiled.samples if sample.call == number), None)
+        is_kept = earlier and not any(isinstance(value, Gone) for value in earlier.values)
+        if is_kept or (call.kind == "gradient" and number != compiled.first_nan):
+            return
+        # By now its arguments or JAX's settings may no longer lead to its trace.
+        with suppress(Exception):
+            if execution := call.execution():
+                late = self._sample(compiled, number, execution)
+                if earlier:
+                    earlier.values = late.values
+                else:
+                    compiled.samples.append(late)
 
     def _sample(self, compiled: Compiled, number: int, execution: Execution) -> Sample:
         jaxpr, inputs, outputs = execution
@@ -162,12 +159,11 @@ class CallWatcher(DrawWatcher):
         """It reads the smallest results of an earlier call, so that the latest goes on running."""
         leaves = _leaves(compiled.recent[(len(compiled.recent) - 1) // 2].result)
         if compiled.smallest is None:
-            floats = [i for i, x in enumerate(leaves) if "float" in str(getattr(x, "dtype", ""))]
+            floats = [i for i, x in enumerate(leaves) if is_float(x)]
             compiled.smallest = sorted(floats, key=lambda i: _size([leaves[i]]))[:2]
+        smallest = [leaves[i] for i in compiled.smallest if i < len(leaves)]
         with self.relay.muted():
-            return any(
-                map(has_nan, held([leaves[i] for i in compiled.smallest if i < len(leaves)]))
-            )
+            return any(map(has_nan, held(smallest)))
 
     def _search_for_nan(self, compiled: Compiled) -> None:
         """In the calls that were sampled, and in the latest."""
@@ -176,8 +172,9 @@ class CallWatcher(DrawWatcher):
         results |= {number: _leaves(call.result) for number, call in latest.items()}
         with self.relay.muted():
             for number in [] if compiled.first_nan else sorted(results.keys() - compiled.searched):
-                compiled.searched.add(number)
-                if any(map(has_nan, held(results[number]))):
+                floats = [x for x in results[number] if is_float(x)]
+                compiled.searched[number] = len(held(floats)) == len(floats)
+                if any(map(has_nan, held(floats))):
                     compiled.first_nan = number
                     if compiled.kind == "gradient":
                         compiled.traceback = current_traceback() or compiled.traceback

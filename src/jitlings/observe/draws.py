@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jitlings.frameworks import jax_keys
-from jitlings.frameworks.events import (
-    Listener,
-    Relay,
-)
+from jitlings.frameworks.events import Listener, Relay
 from jitlings.frameworks.stack import Traceback, current_traceback
 from jitlings.lazy import jax
 

@@ -90,6 +90,15 @@ def users_places(traceback: Traceback) -> list[Place]:
     return [place_of(site) for site in traceback if is_users(site.file)]
 
 
+def users_site(traceback: Traceback) -> CallSite | None:
+    """The innermost."""
+    return next((site for site in traceback if is_users(site.file)), None)
+
+
+def users_line(traceback: Traceback) -> Place | None:
+    return place_of(site) if (site := users_site(traceback)) else None
+
+
 def is_users_doing(traceback: Traceback) -> bool:
     """Whether the user's line asked for it, with only JAX, Flax, Equinox or Keras between."""
     return is_users(next((s.file for s in traceback if not library_of(s.file)), "<string>"))
@@ -120,10 +129,8 @@ def innermost_users_line(stack: Stack) -> Place | None:
 
 def user_frames(error: BaseException) -> list[Place]:
     """The user's lines on the way to `error`, outermost first."""
-    places = [
-        Place(frame.f_code.co_filename, line, frame.f_code.co_name)
-        for frame, line in walk_tb(error.__traceback__)
-    ]
+    codes = ((frame.f_code, line) for frame, line in walk_tb(error.__traceback__))
+    places = [Place(code.co_filename, line, code.co_name) for code, line in codes]
     # AutoGraph runs a rewritten copy of the function, and lists the real lines in the message.
     # So does an error from a graph that is running.
     if "in user code:" in str(error) or "defined at (most recent call last)" in str(error):

@@ -6,13 +6,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
-from jitlings.frameworks.stack import (
-    STAGES_AN_OPERATION,
-    Location,
-    SourceMap,
-    is_plumbing,
-    outwards,
-)
+from jitlings.frameworks.stack import STAGES_AN_OPERATION, SourceMap, is_plumbing, outwards
 from jitlings.observe.frames import Place, is_users
 
 
@@ -93,15 +87,3 @@ class LineTracer:
         elif event == "return":
             self.on_return(frame, result)
         return self._step
-
-
-@contextmanager
-def recording_lines(ran: set[Location], file: str) -> Iterator[None]:
-    """Add each line of `file` that runs to `ran`."""
-
-    class Recorder(LineTracer):
-        def on_line(self, frame: FrameType, place: Place) -> None:
-            ran.add((place.file, place.line))
-
-    with Recorder(file.__eq__).running():
-        yield

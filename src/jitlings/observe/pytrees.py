@@ -33,8 +33,7 @@ class Registration:
     def constructor_line(self) -> Place | None:
         """Where the user's own `__post_init__` or `__init__` first stores something."""
         for name in ("__post_init__", "__init__"):
-            code = _code(getattr(self.kind, name, None))
-            if function := code and source.function_at(source.start_of(code)):
+            if function := source.function_of(_code(getattr(self.kind, name, None))):
                 stores = source.within(function, (ast.Assign, ast.AugAssign))
                 return source.place_of((stores or [function])[0])
         return None
@@ -42,13 +41,9 @@ class Registration:
 
 def registrations() -> list[Registration]:
     """Those of the user's classes."""
-    if "jax" not in sys.modules:
-        return []
     return [
-        Registration(
-            kind, _code(flatten) or _code(getattr(kind, "tree_flatten", None)), _code(unflatten)
-        )
-        for kind, flatten, unflatten in registered_classes()
+        Registration(kind, _code(flat) or _code(getattr(kind, "tree_flatten", None)), _code(unflat))
+        for kind, flat, unflat in (registered_classes() if "jax" in sys.modules else ())
         if is_users_class(kind)
     ]
 
@@ -76,9 +71,8 @@ def static_arrays(node: object) -> list[str]:
 
 
 def _return_line(code: CodeType | None) -> Place | None:
-    function = source.function_at(source.start_of(code)) if code else None
-    results = source.returns(function) if function else []
-    return source.place_of(results[-1] if results else function) if function else None
+    function = source.function_of(code)
+    return source.last_return(function) or (source.place_of(function) if function else None)
 
 
 def _code(function: object) -> CodeType | None:

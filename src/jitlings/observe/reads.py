@@ -11,18 +11,10 @@ from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from jitlings.frameworks import objects
-from jitlings.observe import holders, source
-from jitlings.observe.fingerprints import Fingerprints, exactly, fingerprints, in_words
+from jitlings.observe import holders, source, state
+from jitlings.observe.fingerprints import exactly, fingerprints, in_words
 from jitlings.observe.frames import Place
 from jitlings.observe.source import Node
-from jitlings.observe.state import (
-    SETTINGS,
-    Walk,
-    globals_in,
-    inside,
-    is_users_class,
-    is_users_module,
-)
 from jitlings.values import extends, is_array, is_traced
 
 MISSING: Any = object()
@@ -36,7 +28,7 @@ def resolve(node: Node, frame: FrameType) -> Any:
     if isinstance(node, ast.Name):
         spaces = [frame.f_locals]
         # A comprehension shares its line with the function round it, but not its variables.
-        if node.id in globals_in(frame.f_code):
+        if node.id in state.globals_in(frame.f_code):
             spaces += [frame.f_globals, vars(builtins)]
         return next((space[node.id] for space in spaces if node.id in space), MISSING)
     if isinstance(node, ast.Attribute):
@@ -51,7 +43,7 @@ def _attribute(owner: Any, name: str) -> Any:
         return vars(owner).get(name, MISSING)
     with suppress(Exception):
         is_size = name in ("shape", "ndim", "size", "dtype") and is_array(owner)
-        if is_size or extends(type(owner), "absl", *SETTINGS):
+        if is_size or extends(type(owner), "absl", *state.SETTINGS):
             return getattr(owner, name)
         found = getattr_static(owner, name)
         return getattr(owner, name) if type(found).__name__ in _PLAIN_DESCRIPTORS else found
@@ -104,14 +96,15 @@ class Read:
         """Note the value as the trace left it. Call this once the frame has returned."""
         if self._frame:
             # A frame shows its closure's values but not its cells. Its function has those.
-            code = self._frame.f_code
-            held = gc.get_referents(self._frame)
-            function = next(f for f in held if type(f) is FunctionType and f.__code__ is code)
-            cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
-            self._home, self._frame = holders.Cell(self.name, cells[self.name]), None
+            code, held = self._frame.f_code, gc.get_referents(self._frame)
+            # A generator that is only suspended has no function to give, but its frame is live.
+            self._home, self._frame = holders.FreeVariables("", self._frame, [self.name]), None
+            for function in (f for f in held if type(f) is FunctionType and f.__code__ is code):
+                cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+                self._home = holders.Cell(self.name, cells[self.name])
         self.first = self._now()
         if is_read_whole and _changes_in_place(self.first):
-            walk = Walk([(self.text, self.first)], follow_code=False)
+            walk = state.Walk([(self.text, self.first)], follow_code=False)
             self._contents = [(holder, holder.read()) for holder in walk.holders]
 
     def _now(self) -> Any:
@@ -148,37 +141,29 @@ def _step(node: Node, frame: FrameType) -> tuple[Node, Any, Any] | None:
 
 def _is_librarys_code(value: Any) -> bool:
     if type(value) is ModuleType:
-        return value is not os and not is_users_module(value.__name__)
-    return issubclass(type(value), type) and not is_users_class(value)
+        return value is not os and not state.is_users_module(value.__name__)
+    return issubclass(type(value), type) and not state.is_users_class(value)
 
 
 def _changes_in_place(value: Any) -> bool:
     """Whether a library may read all of it. What the user's own methods read is seen there."""
     kind = type(value)
     is_data = issubclass(kind, dict | list | set | deque) or kind.__name__ == "ndarray"
-    return is_data or (
-        objects.is_nnx(value) and (objects.is_nnx_variable(value) or not is_users_class(kind))
-    )
+    is_a_librarys = objects.is_nnx(value) and not state.is_users_class(kind)
+    return is_data or is_a_librarys or objects.is_nnx_variable(value)
 
 
 def _difference(path: str, old: Any, new: Any) -> tuple[str, str, str] | None:
     if new is MISSING:
         return None
-    if (
-        objects.is_tracked(old)
-        and not isinstance(old, list | dict)
-        and not fingerprints([("", old)])
-    ):
+    is_a_layer = objects.is_tracked(old) and not isinstance(old, list | dict)
+    if is_a_layer and not fingerprints([("", old)]):
         return path, "the old one", f"another `{type(new).__name__}`"
-    before, after = _marks(old), _marks(new)
-    if any(is_traced(value) for thing in (old, new) for _, value in inside(thing)):
+    before, after = fingerprints(state.inside(old)), fingerprints(state.inside(new))
+    if any(is_traced(value) for thing in (old, new) for _, value in state.inside(thing)):
         return None
     for part in before | after:
         then, now = before.get(part, "nothing"), after.get(part, "nothing")
         if exactly(then) != exactly(now):
             return path, in_words(then), in_words(now)
     return None
-
-
-def _marks(value: Any) -> Fingerprints:
-    return fingerprints(inside(value))

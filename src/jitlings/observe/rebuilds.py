@@ -51,9 +51,8 @@ def round_trips(arguments: list[Any], others: list[Any]) -> Iterator[RoundTrip]:
             before, after = fingerprints(inside(node)), fingerprints(inside(rebuilt))
             paths = [] if any(map(is_traced, leaves)) else disagreements(before, after)
             changes = {path: (before[path], after.get(path)) for path in paths if path in before}
-            survive = type(rebuilt) is not type(node) or _bag(leaves) == _bag(
-                jax.tree.leaves(rebuilt)
-            )
+            is_same_type = type(rebuilt) is type(node)
+            survive = not is_same_type or _bag(leaves) == _bag(jax.tree.leaves(rebuilt))
             yield RoundTrip(entries[type(node)], changes, survive, bool(static_arrays(node)))
 
 

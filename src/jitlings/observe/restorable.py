@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections import deque
 from enum import Enum
 from types import ModuleType
 
@@ -23,7 +22,7 @@ _PACKAGES = {
 _PYTHONS_OWN = re.compile(
     r"object|type|module|function|method|builtin_function_or_method|.*(descriptor|wrapper)|code"
     r"|property|(class|static)method|cell|range|slice|ellipsis|frozenset|mappingproxy|dict_\w+"
-    r"|NotImplementedType|\w*(Error|Exception)"
+    r"|dict|list|tuple|set|NotImplementedType|\w*(Error|Exception)"
 )
 
 
@@ -52,7 +51,5 @@ def is_restorable(value: object) -> bool:
 
 def _is_known_class(kind: type) -> bool:
     if kind.__module__ == "builtins":
-        return kind in (dict, list, tuple, set, deque) or bool(
-            _PYTHONS_OWN.fullmatch(kind.__name__)
-        )
+        return bool(_PYTHONS_OWN.fullmatch(kind.__name__))
     return is_users_class(kind) or is_known_package(str(kind.__module__))

@@ -5,32 +5,19 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from jitlings.frameworks import jax_hooks, tf_hooks
-from jitlings.frameworks.events import (
-    Call,
-    Compilation,
-    Trace,
-    on_import,
-)
+from jitlings.frameworks.events import Call, Compilation, Trace, on_import
 from jitlings.frameworks.jax_nans import has_nan
 from jitlings.frameworks.jax_widths import spoilt_by_narrowing
 from jitlings.frameworks.jaxprs import opened
 from jitlings.frameworks.stack import library_of, outwards
-from jitlings.lazy import jax
+from jitlings.lazy import jax, np
 from jitlings.observe.calls import CallWatcher
 from jitlings.observe.frames import Place, is_users
 from jitlings.observe.traces import SeenTrace, TraceWatcher
-
-
-@dataclass(frozen=True)
-class Narrowed:
-    name: str
-    wide: float
-    narrow: float
 
 
 class RunWatcher(CallWatcher):
@@ -41,7 +28,10 @@ class RunWatcher(CallWatcher):
         """Of every kind and every thread, in the order of their start."""
         self.compilations: list[Compilation] = []
         self.was_mapped = False
-        self.narrowed: dict[Place | None, Narrowed] = {}
+        self.narrowed: dict[Place | None, tuple[str, float, float]] = {}
+        """By line: the argument's name, a 64-bit number, and what JAX made of it."""
+        self.numpy_operands_at: set[Place | None] = set()
+        """The lines that hand JAX a float of NumPy's default width."""
         self.nan_read_at: Place | None = None
         self.custom_rules: dict[Any, Any] = {}
         """Each of the user's functions that has one, with the types of its first arguments."""
@@ -72,7 +62,6 @@ class RunWatcher(CallWatcher):
 
     @contextmanager
     def tracing(self, trace: Trace) -> Iterator[None]:
-
         if trace.file == "<string>":
             self.missed(f"`{trace.name}`, whose source cannot be read")
         with self.lines.following(trace) as seen:
@@ -95,11 +84,8 @@ class RunWatcher(CallWatcher):
             call.function = self._by_source.get(call.function, call.function)
         elif call.kind == "control" and id(call.function) not in self.functions and self.lines:
             compiled = self._of(call.function, call.name)
-            compiled.traces, compiled.is_just_traced, self._thread.bare = (
-                self._thread.bare,
-                True,
-                [],
-            )
+            compiled.traces, self._thread.bare = self._thread.bare, []
+            compiled.is_just_traced = True
             for seen in compiled.traces:
                 seen.trace.function = call.function
         super().called(call)
@@ -119,8 +105,10 @@ class RunWatcher(CallWatcher):
             self.custom_rules[function] = jax.tree.map(_type_of, arguments)
 
     def converted(self, value: object, name: str = "") -> None:
+        if not name and isinstance(value, np.ndarray | np.generic) and value.dtype == "float64":
+            self.numpy_operands_at.add(self.lines.nearest(sys._getframe()))
         if numbers := spoilt_by_narrowing(value):
-            self.narrowed.setdefault(self.lines.nearest(sys._getframe()), Narrowed(name, *numbers))
+            self.narrowed.setdefault(self.lines.nearest(sys._getframe()), (name, *numbers))
 
     def read(self, values: Any) -> None:
         if not self.nan_read_at and values.size <= 100_000 and has_nan(values):

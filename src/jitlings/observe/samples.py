@@ -1,16 +1,15 @@
 """What is kept of a compiled function: its traces, and some of its calls with their values."""
 
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from jitlings.frameworks.events import Call, Execution
+from jitlings.frameworks.events import Call
 from jitlings.frameworks.jax_keys import KeyUse, key_uses
 from jitlings.frameworks.jaxprs import Program
 from jitlings.frameworks.stack import Traceback
-from jitlings.observe.frames import Place, users_places
+from jitlings.observe.frames import Place, users_line
 from jitlings.observe.reads import Read
 from jitlings.observe.traces import SeenTrace
 from jitlings.values import is_traced
@@ -48,7 +47,7 @@ class Sample:
 
     @cached_property
     def caller(self) -> Place | None:
-        return next(iter(users_places(self.traceback)), None)
+        return users_line(self.traceback)
 
     @cached_property
     def draws(self) -> list[KeyUse]:
@@ -85,7 +84,8 @@ class Compiled:
     samples: list[Sample] = field(default_factory=list)
     recent: deque[Call] = field(default_factory=deque)
     """The calls since the last search for NaN, in one of which it may have begun."""
-    searched: set[int] = field(default_factory=set)
+    searched: dict[int, bool] = field(default_factory=dict)
+    """For each call that was searched for NaN, whether all its results were still there."""
     glimpse_every: int = 0
     """After the first calls, how often its smallest results are searched for NaN."""
     smallest: list[int] | None = None
@@ -111,13 +111,6 @@ class Compiled:
             found = found or stale
         known = {stale.read.place for stale in self.stale}
         self.stale += [stale for stale in found if stale.read.place not in known]
-
-
-def execution_of(call: Call) -> Execution | None:
-    """Some time after the call, its arguments or JAX's settings may no longer lead to its trace."""
-    with suppress(Exception):
-        return call.execution()
-    return None
 
 
 def held(leaves: list[Any]) -> list[Any]:

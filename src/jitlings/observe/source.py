@@ -1,20 +1,18 @@
 """Read the user's code as syntax trees, from files and notebook cells alike."""
 
 import ast
-import inspect
 import linecache
-import textwrap
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from types import CodeType
 from typing import Any
 
-from jitlings.frameworks.stack import CallSite, Location
-from jitlings.observe.frames import Place, is_users
+from jitlings.frameworks.stack import CallSite, Traceback
+from jitlings.observe.frames import Place, is_users, users_site
 
 FUNCTIONS = (ast.FunctionDef, ast.Lambda)
+SCOPES = (*FUNCTIONS, ast.Module)
 LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp, ast.DictComp, ast.SetComp)
 
 Node = Any  # A syntax node that also knows its `parent` and its `file`.
@@ -61,9 +59,9 @@ def text(node: Node, limit: int = 60) -> str:
     return code if len(code) <= limit else f"{code[: limit - 1].rsplit(' ', 1)[0]} …"
 
 
-def within(node: Node, kind: Any) -> list[Node]:
+def within(node: Node | None, kind: Any) -> list[Node]:
     """The nodes of one kind in `node`, itself included, in reading order."""
-    found: list[Node] = [inner for inner in ast.walk(node) if isinstance(inner, kind)]
+    found: list[Node] = [x for x in ast.walk(node) if isinstance(x, kind)] if node else []
     return sorted(found, key=lambda inner: (inner.lineno, inner.col_offset))
 
 
@@ -80,14 +78,17 @@ def statement_at(place: Place | None) -> Node | None:
 
 def node_running(code: CodeType, offset: int) -> Node | None:
     """The expression that an instruction belongs to."""
-    line, end_line, column, end = next(islice(code.co_positions(), offset // 2, None))
-    ending = [
-        node
-        for node in nodes(code.co_filename)
-        if node.end_lineno == end_line and node.end_col_offset == end
-    ]
+    line, last, column, end = next(islice(code.co_positions(), offset // 2, None))
+    ending = [n for n in nodes(code.co_filename) if (n.end_lineno, n.end_col_offset) == (last, end)]
     exact = [node for node in ending if (node.lineno, node.col_offset) == (line, column)]
     return (exact or ending or [None])[-1]
+
+
+def quoted(traceback: Traceback) -> str:
+    """The user's innermost expression, for a message."""
+    site = users_site(traceback)
+    node = site and node_running(site.code, site.offset)
+    return f"`{text(node)}`" if node else "this line"
 
 
 def called(node: Node) -> str:
@@ -110,16 +111,28 @@ def function_at(place: Place) -> Node | None:
     for node in starting_at(place):
         if isinstance(node, FUNCTIONS):
             return node
-        if node in getattr(node.parent, "decorator_list", ()):
+        if node in decorators(node.parent):
             return node.parent
     return None
+
+
+def function_of(code: CodeType | None) -> Node | None:
+    return function_at(start_of(code)) if code else None
+
+
+def decorators(node: Node | None) -> list[Node]:
+    return getattr(node, "decorator_list", [])
+
+
+def calls_at(place: Place | None) -> list[Node]:
+    return [node for node in starting_at(place) if isinstance(node, ast.Call)]
 
 
 def start_of(code: CodeType) -> Place:
     return Place(code.co_filename, code.co_firstlineno, code.co_name)
 
 
-def returns(function: Node) -> list[Node]:
+def returns(function: Node | None) -> list[Node]:
     """The expressions that a function returns."""
     if isinstance(function, ast.Lambda):
         return [function.body]
@@ -127,29 +140,26 @@ def returns(function: Node) -> list[Node]:
     return [node.value for node in own if node.value]
 
 
-def stores(scope: Node, name: str) -> list[Node]:
+def last_return(function: Node | None) -> Place | None:
+    return next(map(place_of, reversed(returns(function))), None)
+
+
+def stores(scope: Node | None, name: str) -> list[Node]:
     """The statements in `scope` that assign to a variable or an attribute called `name`."""
-    return [
-        around(node, ast.stmt)
-        for node in within(scope, (ast.Name, ast.Attribute))
-        if isinstance(node.ctx, ast.Store) and name_of(node) == name
-    ]
+    named = [node for node in within(scope, (ast.Name, ast.Attribute)) if name_of(node) == name]
+    return [around(node, ast.stmt) for node in named if isinstance(node.ctx, ast.Store)]
 
 
 def origin(node: Node) -> Node:
     """For a name, the definition or value that it was last given. Any other node is its own."""
     name = name_of(node)
     scope = node
-    while name and (scope := around(scope.parent, (*FUNCTIONS, ast.Module))):
+    while name and (scope := around(scope.parent, SCOPES)):
         if isinstance(scope, FUNCTIONS) and name in parameters(scope):
             break
         made = [found for found in within(scope, ast.FunctionDef) if found.name == name]
         if isinstance(node, ast.Name):
-            made = [
-                found
-                for found in made + stores(scope, name)
-                if around(found.parent, (*FUNCTIONS, ast.Module)) is scope
-            ]
+            made = [x for x in made + stores(scope, name) if around(x.parent, SCOPES) is scope]
         earlier = [found for found in made if found.lineno < node.lineno] or made
         if earlier:
             last = max(earlier, key=lambda found: found.lineno)
@@ -159,7 +169,7 @@ def origin(node: Node) -> Node:
 
 def wrapped_at(start: Place, caller: Place | None) -> Place:
     """Where the function that starts on a line gets its `jit`: there, or where `caller` got it."""
-    callees = (node.func for node in starting_at(caller) if isinstance(node, ast.Call))
+    callees = (call.func for call in calls_at(caller))
     made = [node for node in map(origin, callees) if called(node).endswith(("jit", "function"))]
     return place_of(made[0]) if made else start
 
@@ -168,11 +178,8 @@ def transformed_at(site: CallSite) -> Place:
     """Where the function that a site calls was made by a call or a decorator, or else the site."""
     node = node_running(site.code, site.offset)
     made = origin(node.func) if isinstance(node, ast.Call) else None
-    made = next(iter(getattr(made, "decorator_list", ())), made)
-    is_made = isinstance(made, ast.Call) or made in getattr(
-        getattr(made, "parent", 0), "decorator_list", ()
-    )
-    return place_of(made) if is_made else Place(site.file, site.line)
+    found = decorators(made) or [made] * isinstance(made, ast.Call)
+    return place_of(found[0]) if found else Place(site.file, site.line)
 
 
 def parameters(function: Node) -> list[str]:
@@ -195,39 +202,3 @@ def _names_outwards(node: Node) -> Iterator[str]:
     while node := around(node, (ast.ClassDef, ast.FunctionDef)):
         yield node.name
         node = node.parent
-
-
-@dataclass(frozen=True)
-class Source:
-    file: str
-    first: int
-    text: str
-
-    def statements(self, ran: set[Location]) -> frozenset[int]:
-        """The lines of the body that ran, from 0. A statement counts whole, however it wraps."""
-        hit = {line - self.first for file, line in ran if file == self.file}
-        try:
-            function = ast.parse(self.text).body[0]
-        except (SyntaxError, IndexError):
-            function = None
-        if not isinstance(function, ast.FunctionDef):  # A lambda, amid other code.
-            return frozenset(hit)
-        marked: set[int] = set()
-        for node in ast.walk(function):
-            if isinstance(node, ast.stmt) and node is not function:
-                last = node.lineno if hasattr(node, "body") else node.end_lineno or node.lineno
-                span = set(range(node.lineno - 1, last))
-                marked |= span if span & hit else set()
-        if ast.get_docstring(function):
-            marked -= set(range(function.body[0].end_lineno or 0))
-        return frozenset(marked)
-
-
-def source_of(fn: Callable[..., Any]) -> Source:
-    """Its text is empty if Python has none."""
-    try:
-        fn = inspect.unwrap(fn)
-        lines, first = inspect.getsourcelines(fn)
-        return Source(inspect.getfile(fn), first, textwrap.dedent("".join(lines)).rstrip())
-    except (OSError, TypeError):
-        return Source("", 0, "")

@@ -145,18 +145,13 @@ class Walk:
         self.codes.add(code)
         home = function.__globals__
         names = [name for name in globals_in(code) if self._is_new((id(home), name))]
-        for holder in [
-            *cells,
-            holders.Globals("", home, names),
-            holders.Attributes(path, function),
-        ]:
+        own = [holders.Globals("", home, names), holders.Attributes(path, function)]
+        for holder in [*cells, *own]:
             self._add(holder)
         defaults = function.__defaults__ or ()
         last = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
-        self._queue += [
-            *zip(last, defaults, strict=False),
-            *(function.__kwdefaults__ or {}).items(),
-        ]
+        self._queue += zip(last, defaults, strict=False)
+        self._queue += (function.__kwdefaults__ or {}).items()
 
 
 def inside(value: Any, path: str = "") -> list[PathValue]:

@@ -123,13 +123,10 @@ class TraceWatcher(LineTracer):
             walk = Walk.of_frame(frame)
             scope.objects = walk.values
             if parent is None:
-                scope.on_entry = fingerprints(
-                    (path, value)
-                    for path, value in walk.values
-                    if root(path) in scope.arguments or is_traced(value)
-                )
-                traced = ((path, value) for path, value in walk.values if path in scope.on_entry)
-                scope.weak_types = {path: objects.is_weakly_typed(value) for path, value in traced}
+                names = scope.arguments
+                given = [(at, x) for at, x in walk.values if root(at) in names or is_traced(x)]
+                scope.on_entry = fingerprints(given)
+                scope.weak_types = {path: objects.is_weakly_typed(x) for path, x in given}
             # A library changes its own objects on any line, so they are compared only at the end.
             theirs = [holder for holder in walk.holders if objects.is_nnx_variable(holder.owner)]
             ours = [holder for holder in walk.holders if not objects.is_nnx_variable(holder.owner)]
@@ -184,11 +181,8 @@ class TraceWatcher(LineTracer):
             if not linecache.getlines(place.file) and not _is_on_the_way(frame):
                 self.listener.missed(f"`{code.co_name}`, whose source cannot be read")
             nodes, statement = source.starting_at(place), source.statement_at(place)
-            if (
-                stack.is_generated(code.co_filename)
-                and statement
-                and not hasattr(statement, "body")
-            ):
+            is_simple = statement and not hasattr(statement, "body")
+            if is_simple and stack.is_generated(code.co_filename):
                 nodes = source.within(statement, (ast.expr, ast.stmt))
             is_lambda = code.co_name == "<lambda>"
             is_comprehension = code.co_name.endswith(("comp>", "<genexpr>"))
@@ -259,10 +253,7 @@ def _settle(seen: SeenTrace) -> None:
     written, changed = {last_name(e.path) for e in writes}, {id(e.owner) for e in writes}
     entered = {id(owner) for read in seen.reads for owner in read.owners}
     distinct = {(read.text, id(read.root)): read for read in reversed(seen.reads)}
-    seen.reads = [
-        read
-        for read in reversed(distinct.values())
-        if last_name(read.text) not in written and id(read.first) not in changed
-    ]
+    unwritten = (read for read in reversed(distinct.values()) if id(read.first) not in changed)
+    seen.reads = [read for read in unwritten if last_name(read.text) not in written]
     for read in seen.reads:
         read.settle(is_read_whole=id(read.first) not in entered)

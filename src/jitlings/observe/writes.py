@@ -38,7 +38,7 @@ def target_of(statement: Node) -> str:
 
 def accumulates(statement: Node | None) -> bool:
     """Whether running the statement twice differs from running it once."""
-    names = map(source.called, source.within(statement, ast.Call) if statement else [])
+    names = map(source.called, source.within(statement, ast.Call))
     if any(name.startswith(("append", "extend", "insert", "pop")) for name in names):
         return True
     if isinstance(statement, ast.Assign):

@@ -14,6 +14,7 @@ _WRAPPER = re.compile(
     r"Graph execution error:|Detected at node .*|<stack traces unavailable>|\d+ root error.*"
     r"|Exception encountered when calling .*|Could not automatically infer .*Error encountered:"
     r"|\{\{function_node \S+\}\}|Error in user-defined function passed to .*? with iterator: \S+"
+    r"|\w+: \w+ error calling callback: Traceback .*(\n .*)*"
 )
 
 
@@ -31,7 +32,7 @@ def error_message(error: BaseException | str | None, limit: int | None = None) -
 
 
 def error_headline(error: BaseException | None) -> str:
-    """The error's class and its message's first sentences, past what TensorFlow and Keras add."""
+    """The error's class and its message's first sentences, past what the frameworks add."""
     message = error_message(error)
     own = _WRAPPER.sub("", message).strip() or message
     line, goes_on, _ = own.partition("\n")

@@ -3,10 +3,11 @@
 import json
 import re
 import uuid
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Self
 
-from jitlings.course import Exercise, all_exercises
+from jitlings.course import Exercise, all_exercises, current
 from jitlings.errors import JitlingsError
 from jitlings.files import write_atomically
 from jitlings.grading.reading import Work
@@ -34,8 +35,11 @@ class Notebook:
             ) from None
         return notebook
 
+    def as_bytes(self) -> bytes:
+        return json.dumps(self._content, indent=1, ensure_ascii=False).encode()
+
     def write(self, path: Path) -> None:
-        write_atomically(path, json.dumps(self._content, indent=1, ensure_ascii=False).encode())
+        write_atomically(path, self.as_bytes())
 
     def has(self, exercise: Exercise) -> bool:
         work = Work(tuple(_source(cell, "code") for cell in self.cells))
@@ -45,6 +49,14 @@ class Notebook:
         """In a notebook as it was built: the prompt and the answer's cell."""
         last = [cell.get("id") for cell in self.cells].index(exercise.id)
         return self.cells[self._heading(exercise) : last + 1]
+
+    def remove(self, exercise: Exercise) -> None:
+        """From a notebook as it was built: its cells, and those that follow a solution."""
+        if (first := self._heading(exercise)) is not None:
+            del self.cells[first : first + len(self.cells_of(exercise))]
+            own = f'assert check("{exercise.id}", record=False).passed\n{exercise.why}'
+            while first < len(self.cells) and "".join(self.cells[first]["source"]).strip() in own:
+                del self.cells[first]
 
     def append(self, cells: list[Cell]) -> None:
         """After the last cell of code, and so before the closing links."""
@@ -87,16 +99,28 @@ class Notebook:
         self.cells[place:place] = cells
 
 
+def without_replaced(path: Path) -> bytes:
+    """A file that we ship, less any exercise that has given way to one of the instructor's."""
+    course = current()
+    gone = [e for e in course.replaced if f"{e.chapter}.ipynb" == path.name]
+    if not gone or path.parent.name == "notebooks" or path.stem in course.added_chapters:
+        return path.read_bytes()
+    notebook = Notebook.read(path)
+    for exercise in gone:
+        notebook.remove(exercise)
+    return notebook.as_bytes()
+
+
 def _source(cell: Cell, kind: str) -> str:
     return "".join(cell["source"]) if cell["cell_type"] == kind else ""
 
 
-def _answers_in(cell: Cell) -> set[str]:
-    names = Work((_source(cell, "code"),)).names
+def _answers_in(cell: Cell, helpers: Collection[str] = ()) -> set[str]:
+    names = Work((_source(cell, "code"),)).names.difference(helpers)
     return {exercise.id for exercise in all_exercises() if names.intersection(exercise.defines)}
 
 
 def _stays(cell: Cell, exercise: Exercise) -> bool:
-    answered = _answers_in(cell)
+    answered = _answers_in(cell, helpers=Work((exercise.starter,)).names - {*exercise.defines})
     is_own = exercise.id in answered or cell.get("id") == exercise.id
     return not is_own or bool(answered - {exercise.id})

@@ -15,14 +15,18 @@ def chapters_in(folder: Path) -> list[str]:
 
 
 def has_solution(folder: Path, exercise: Exercise) -> bool:
-    return (folder / "solutions" / f"{exercise.chapter}.ipynb").is_file()
+    # No handout has solutions, so a file with the name of the instructor's chapter is ours.
+    is_private = current().is_handed_out and exercise.chapter in current().added_chapters
+    return not is_private and (folder / "solutions" / f"{exercise.chapter}.ipynb").is_file()
 
 
 def chapter_title(chapter: str) -> str:
     """The chapter's number and its lesson's heading. A handout has the notebook, and no source."""
     number, _, name = chapter.partition("_")
-    with suppress(OSError, ValueError, LookupError):
-        name = _heading(current().file(f"notebooks/{chapter}.ipynb"))
+    roots = current().root, current().root_of(chapter)
+    lessons = (root / "notebooks" / f"{chapter}.ipynb" for root in roots)
+    with suppress(OSError, ValueError, LookupError, StopIteration):
+        name = _heading(next(filter(Path.exists, lessons)))
     return f"{number.lstrip('0') or 0}. {name}"
 
 

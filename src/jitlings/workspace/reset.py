@@ -6,7 +6,7 @@ from jitlings.course import Exercise
 from jitlings.errors import JitlingsError
 from jitlings.files import BACKUPS, keep_copy, write_atomically
 from jitlings.working_folder import is_working_folder
-from jitlings.workspace.cells import Notebook
+from jitlings.workspace.cells import Notebook, without_replaced
 from jitlings.workspace.progress import Progress
 from jitlings.workspace.upgrade import shipped
 
@@ -26,7 +26,7 @@ def reset(exercise: Exercise, folder: Path) -> tuple[Path, Path | None]:
             copy = keep_copy(path, folder / BACKUPS)
             notebook.write(path)
         elif source := shipped(folder).get(name.as_posix()):
-            write_atomically(path, source.read_bytes())
+            write_atomically(path, without_replaced(source))
         else:
             raise JitlingsError(f"There is no {name} here: that chapter has not been handed out.")
     except OSError as error:

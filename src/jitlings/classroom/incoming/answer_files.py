@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from jitlings.classroom.incoming.listing import WORK, File, in_zip
+from jitlings.classroom.incoming.listing import WORK, Entry, File, in_zip
 from jitlings.classroom.incoming.lms_names import without_lms_prefix
 from jitlings.classroom.incoming.originals import is_lesson, is_starter
 from jitlings.course import Exercise
@@ -26,18 +26,10 @@ MAX_ZIP_DEPTH = 3
 
 
 @dataclass(frozen=True)
-class AnswerFile:
-    """The code of a notebook or a `.py` file. `upload` is Canvas's number for it, if it has one."""
+class AnswerFile(Entry):
+    """The code of a notebook or a `.py` file."""
 
-    parts: tuple[str, ...]
     work: Work
-    modified: float = 0
-    upload: int = 0
-    is_late: bool = False
-
-    @property
-    def label(self) -> str:
-        return "/".join(self.parts)
 
     @property
     def name(self) -> str:
@@ -132,7 +124,9 @@ def _read(file: File) -> AnswerFile:
         _ = work.statements
     except Exception as error:  # Whatever one file does to the parser, the class goes on.
         raise JitlingsError(f"{name} cannot be read as Python ({type(error).__name__}).") from None
-    return AnswerFile(file.parts, work, file.modified, file.upload, file.is_late)
+    return AnswerFile(
+        file.parts, work, modified=file.modified, upload=file.upload, is_late=file.is_late
+    )
 
 
 def _without_course_copies(files: list[File]) -> list[File]:

@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -26,13 +26,12 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedE
 
 
 @dataclass(frozen=True)
-class File:
-    """`parts` is its path. An empty folder is listed too, as a file whose name is empty."""
+class Entry:
+    """Where a file lies in what was handed in, and when it came. `parts` is its path."""
 
     parts: tuple[str, ...]
-    size: int = 0
+    _: KW_ONLY
     modified: float = 0
-    open: Callable[[], IO[bytes]] = io.BytesIO
     upload: int = 0
     """Canvas dates every file in its zip alike, but numbers the uploads in order."""
     is_late: bool = False
@@ -40,6 +39,14 @@ class File:
     @property
     def label(self) -> str:
         return "/".join(self.parts)
+
+
+@dataclass(frozen=True)
+class File(Entry):
+    """An empty folder is listed too, as a file whose name is empty."""
+
+    size: int = 0
+    open: Callable[[], IO[bytes]] = io.BytesIO
 
     @property
     def is_zip(self) -> bool:
@@ -63,7 +70,7 @@ def on_disk(path: Path, above: tuple[str, ...] = ()) -> File:
     if not os.path.isfile(path):  # Opening a pipe would wait for ever.
         return File(parts, open=partial(_refuse, "it is a broken link, or no ordinary file"))
     status = path.stat()
-    return File(parts, status.st_size, status.st_mtime, lambda: path.open("rb"))
+    return File(parts, status.st_size, lambda: path.open("rb"), modified=status.st_mtime)
 
 
 def in_folder(
@@ -119,7 +126,8 @@ def _entries(archive: zipfile.ZipFile) -> Iterator[File]:
         *folders, last = re.split(r"[/\\]", _as_text(re.sub(r"^[A-Za-z]:(?=[/\\])", "", name)))
         parts = (*(folder for folder in folders if folder.strip(". ")), last)
         if parts != ("",) and not any(map(_is_litter, parts)):
-            yield File(parts, entry.file_size, _modified(entry), partial(_open, archive, entry))
+            opener = partial(_open, archive, entry)
+            yield File(parts, entry.file_size, opener, modified=_modified(entry))
 
 
 def _open(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:

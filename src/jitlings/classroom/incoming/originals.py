@@ -14,11 +14,12 @@ from jitlings.grading.statements import Statement, normalised
 @cache
 def _lesson_cells(course: Course, chapter: str) -> set[str]:
     """From its source, since an instructor need not have built it, or else from its notebook."""
-    if (source := course.file(f"course/{chapter}/lesson.md")).exists():
+    root = course.root_of(chapter)
+    if (source := root / "course" / chapter / "lesson.md").exists():
         text = source.read_text("utf-8-sig", errors="replace")
         return set(re.findall(r"(?ms)^```python[^\n]*\n(.*?)\n```", text))
     with suppress(JitlingsError):  # An install from a handout has only some of the chapters.
-        return set(read_work(course.file(f"notebooks/{chapter}.ipynb")).cells)
+        return set(read_work(root / "notebooks" / f"{chapter}.ipynb").cells)
     return set()
 
 

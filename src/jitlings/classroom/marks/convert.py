@@ -11,6 +11,7 @@ from jitlings.classroom.incoming.lms_names import read_lms_name
 from jitlings.classroom.incoming.submissions import Envelope, stem
 from jitlings.classroom.marks.decisions import Decisions, Override
 from jitlings.classroom.marks.record import FORMAT_VERSION, OldMark, Record, loads
+from jitlings.course.folder import of_release_0_2
 from jitlings.errors import JitlingsError
 from jitlings.files import write_atomically
 from jitlings.grading.reading import Work
@@ -40,6 +41,7 @@ def convert(folder: Path, record: Record) -> None:
     cards = [card for card in cards if card.unread != _ABSENT]
     if not cards and not settings:
         return
+    settings["offered"] = [name for ids in of_release_0_2().values() for name in ids]
     record.decide("settings", settings | {"absent": [] if settings.get("roster") else [*absent]})
 
     # Marks without code come first, so that any file that is still held outranks them.

@@ -20,7 +20,10 @@ Count = Literal["latest", "best"]
 
 @dataclass(frozen=True)
 class Settings:
-    """Each holds until a later run gives it again. Format 1 stored the `absent` and no roster."""
+    """Each holds until a later run gives it again. Format 1 stored the `absent` and no roster.
+
+    `offered` are the ids of the exercises that jitlings had for the class when it was first graded.
+    """
 
     assignment: Assignment = field(default_factory=dict)
     course: str | None = None
@@ -32,6 +35,7 @@ class Settings:
     column: str | None = None
     out_of: float | None = None
     absent: tuple[str, ...] = ()
+    offered: tuple[str, ...] | None = None
 
     @classmethod
     def of(cls, record: Record) -> "Settings":

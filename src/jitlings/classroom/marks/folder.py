@@ -3,7 +3,7 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import as_completed
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from jitlings.classroom.marks.convert import clear_away, convert
 from jitlings.classroom.marks.decisions import Decisions, Settings
 from jitlings.classroom.marks.gradebook import page
 from jitlings.classroom.marks.marking import Marker
+from jitlings.classroom.marks.offered import added_later, offered_now, require_not_replaced
 from jitlings.classroom.marks.publishing import OUTPUTS, publish
 from jitlings.classroom.marks.record import FOLDER, Record
 from jitlings.classroom.marks.summary import Summary
@@ -55,10 +56,23 @@ class MarksFolder:
             self.record.decide("settings", changed)
 
     def assign(self, chapters: Sequence[str], exercises: Sequence[str]) -> None:
-        points = assignment(chapters, exercises, Settings.of(self.record).assignment)
+        """Call it after `add`: the first batch shows which exercises the class was given."""
+        if Settings.of(self.record).offered is None:
+            self.change(offered=offered_now(self.record))
+        settings = Settings.of(self.record)
+        points = assignment(chapters, exercises, settings.assignment, added_later(settings))
         if (chapters or exercises) and not points:
             raise JitlingsError("That leaves no exercise. Name one with --chapter or --exercise.")
         self.change(assignment=points)
+        self._tell_of_later([name for name in assignment(chapters) if name not in points])
+
+    def _tell_of_later(self, ids: Iterable[str]) -> None:
+        later = added_later(Settings.of(self.record))
+        if left_out := [name for name in ids if name in later]:
+            self.notices.append(
+                "These are newer than what this class was given, and do not count: "
+                f"{', '.join(left_out)}. To count one, name it with --exercise."
+            )
 
     def set_roster(self, path: Path) -> None:
         if path.resolve() in self._own_paths():
@@ -99,7 +113,9 @@ class MarksFolder:
         """Reach every verdict that is missing or out of date, and then write all the results."""
         decisions = self.decisions()
         settings, students = decisions.settings, [s for s in decisions.students if s.receipts]
-        marker = Marker(self.record, [*map(find, settings.assignment)] or all_exercises(), settings)
+        later = added_later(settings)
+        every = [exercise for exercise in all_exercises() if exercise.id not in later]
+        marker = Marker(self.record, [*map(find, settings.assignment)] or every, settings)
 
         def mark(student: Student, sandbox: Sandbox) -> frozenset[str]:
             return marker.scorecard(student.receipts, sandbox).chapters
@@ -111,7 +127,9 @@ class MarksFolder:
             for done, future in enumerate(as_completed([submit(mark, s) for s in students]), 1):
                 worked_on |= future.result()
                 on_progress(done, len(students))
-        points = settings.assignment or assignment(sorted(worked_on))
+        if not (points := settings.assignment):
+            self._tell_of_later(whole := assignment(sorted(worked_on)))
+            points = {name: whole[name] for name in whole if name not in later}
         written = publish(self.record, decisions, marker, points, self._outputs, self.notices)
         resumed = sum(marker.is_from_before(student.receipts) for student in students)
         is_chosen = bool(settings.assignment)
@@ -138,6 +156,7 @@ def opened(out: Path, course: Path | None = None, create: bool = False) -> Itera
             folder.notices += clear_away(out / FOLDER)
             try:
                 with using(course or (Path(stored) if stored else None)):
+                    require_not_replaced(record)
                     yield folder
             finally:
                 is_empty = not record.batch_names()

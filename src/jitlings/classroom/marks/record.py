@@ -130,8 +130,10 @@ class Record:
             receipt.id,
         )
         files = tuple(
-            AnswerFile(loads(parts), Work(**loads(work)), modified, upload, bool(is_late))
-            for parts, work, modified, upload, is_late in rows
+            AnswerFile(
+                loads(parts), Work(**loads(work)), modified=at, upload=upload, is_late=bool(late)
+            )
+            for parts, work, at, upload, late in rows
         )
         rows = self._run("SELECT * FROM old_mark WHERE submission = ?", receipt.id)
         old = tuple(OldMark(file, bool(same), _result(text)) for _, file, same, text in rows)

@@ -8,7 +8,7 @@ from jitlings.classroom.incoming.originals import is_made_from_solutions, is_sol
 from jitlings.classroom.marks.attempts import Attempt
 from jitlings.classroom.marks.decisions import Count
 from jitlings.classroom.marks.record import Submission
-from jitlings.course import Exercise, chapters
+from jitlings.course import Exercise, current
 from jitlings.grading.result import Result
 
 Tried = list[tuple[Attempt, Result]]
@@ -150,7 +150,7 @@ def _worked_on(
     """A name that happens to be an exercise's, in some other file, does not bring its chapter."""
     names = [*(attempt.file.name for attempt in attempts), *unread]
     names += [attempt.file.work.chapter or "" for attempt in attempts]
-    found = {chapter for chapter in chapters() if any(chapter in name for name in names)}
+    found = {chapter for name in names if (chapter := current().chapter_named_in(name))}
     weights: defaultdict[str, int] = defaultdict(int)
     for exercise, results in tried.items():
         if marks[exercise.id].result.status != "missing":

@@ -5,9 +5,14 @@ import sys
 from importlib import metadata
 
 from jitlings.classroom.assignment import Assignment, chapters_of
-from jitlings.classroom.outgoing.material import notebooks_of, own_exercises, require_sound
+from jitlings.classroom.outgoing.material import (
+    notebooks_of,
+    our_exercises,
+    own_exercises,
+    require_sound,
+)
 from jitlings.classroom.outgoing.package import package_files
-from jitlings.course import find, installed
+from jitlings.course import find
 from jitlings.errors import JitlingsError
 from jitlings.frameworks.libraries import PACKAGES, PLAIN, pinned
 
@@ -55,7 +60,7 @@ def autograder(points: Assignment, timeout: float) -> dict[str, bytes]:
         "settings.json": json.dumps(settings, indent=1),
     }
     return {name: text.encode() for name, text in texts.items()} | package_files(
-        notebooks_of(chapters), [*installed().exercises, *own], hidden=True
+        notebooks_of(chapters), [*our_exercises(), *own], hidden=True
     )
 
 

@@ -8,7 +8,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from jitlings.classroom.assignment import assignment, chapters_of, own_chapters
-from jitlings.classroom.outgoing.material import notebooks_of, own_exercises, require_sound
+from jitlings.classroom.outgoing.material import (
+    notebooks_of,
+    our_exercises,
+    own_exercises,
+    require_sound,
+)
 from jitlings.classroom.outgoing.package import wheel
 from jitlings.course import chapters, installed
 from jitlings.course.checking_files import files_for_checking
@@ -68,12 +73,13 @@ def handout(chosen: Sequence[str], exercises: Sequence[str] = ()) -> dict[str, b
     wanted = sorted({Path(FIRST_LESSON).stem, *chapters_of(points)})
     require_sound(own := own_exercises(wanted), for_students=True)
     lessons = [path.stem for path in sorted(installed().root.glob("notebooks/*.ipynb"))]
-    found = notebooks_of([*wanted, *(name for name in lessons if name not in chapters())])
+    pages = [name for name in lessons if name not in {*installed().chapters, *chapters()}]
+    found = notebooks_of([*wanted, *pages])
     notebooks = {
         name: _without_dead_links(name, found) if name.endswith(".ipynb") else data
         for name, data in found.items()
     }
-    wheel_name, content = wheel(notebooks, [*installed().exercises, *own])
+    wheel_name, content = wheel(notebooks, [*our_exercises(), *own])
     counting = ", ".join(f"{name} ({points[name]:g})" for name in points)
     readme = _README.format(
         chapters=", ".join(wanted)

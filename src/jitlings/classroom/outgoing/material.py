@@ -14,6 +14,7 @@ from jitlings.grading.isolation import Sandbox
 from jitlings.grading.proof import claims, false_claim
 from jitlings.grading.reading import Work
 from jitlings.grading.result import Result
+from jitlings.workspace.cells import without_replaced
 
 _PARTS = ("notebooks", "exercises")
 
@@ -25,6 +26,11 @@ def notebooks_of(names: Collection[str]) -> dict[str, bytes]:
     for name in (name for name in names if name not in own):
         found |= _installed(name)
     return found | _built_afresh(own) if own else found
+
+
+def our_exercises() -> Sequence[Exercise]:
+    """This install's, less any that the instructor's own course has replaced."""
+    return current().base_exercises if own_chapters() else installed().exercises
 
 
 def own_exercises(chapters: Collection[str]) -> list[Exercise]:
@@ -88,7 +94,7 @@ def _installed(name: str) -> dict[str, bytes]:
                 f"Run jitlings build {name} in {root}, which keeps a copy of it."
             )
     paths += files_in(root / "notebooks" / "figures" / name)
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    return {path.relative_to(root).as_posix(): without_replaced(path) for path in paths}
 
 
 def _built_afresh(chapters: Sequence[str]) -> dict[str, bytes]:

@@ -63,9 +63,6 @@ def build_site(root: Path, out: Path, repository: str = "", address: str = "") -
 
     `repository` and `address` say where the source and the site are published, if they are.
     A link that leads nowhere is an error.
-
-    >>> build_site(Path(), Path("site"))
-    PosixPath('site/index.html')
     """
     if not all(map(find_spec, _EXTRA)):
         raise JitlingsError('The site needs its extra. In the clone, run pip install ".[site]".')

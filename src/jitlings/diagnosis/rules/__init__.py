@@ -9,6 +9,7 @@ from jitlings.diagnosis.caught import CaughtError
 from jitlings.diagnosis.matching import library_errors, quoted_length, with_fitting_fix
 from jitlings.diagnosis.report import Clue, Finding
 from jitlings.diagnosis.rules import (  # noqa: F401  Each declares its rules.
+    callbacks,
     captures,
     concrete,
     control_flow,
@@ -19,6 +20,7 @@ from jitlings.diagnosis.rules import (  # noqa: F401  Each declares its rules.
     keys,
     leaves,
     numbers,
+    precision,
     speed,
     state,
     transforms,

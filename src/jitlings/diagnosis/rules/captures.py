@@ -70,12 +70,8 @@ def _stale(evidence: Evidence) -> Iterator[Stale]:
 def _stale_before_we_came(fresh: Evidence, as_found: Evidence) -> Iterator[Stale]:
     """The cached trace and a fresh one disagree, so something changed after the first was made."""
     old, new, [path, *_] = as_found.run.results, fresh.run.results, fresh.stale_results
-    suspects = [
-        (seen.scopes[0], read)
-        for seen in fresh.traces
-        for read in seen.reads
-        if fingerprints(inside(read.first))
-    ]
+    reads = ((seen.scopes[0], read) for seen in fresh.traces for read in seen.reads)
+    suspects = [(scope, read) for scope, read in reads if fingerprints(inside(read.first))]
     changed_at = _first_difference(fresh, as_found)
     located = [suspect for suspect in suspects if suspect[1].place in changed_at]
     suspects = sorted(located or suspects, key=lambda suspect: callable(suspect[1].first))
@@ -105,8 +101,8 @@ def _made_static(stale: Stale) -> Place:
         for entry in registrations():
             if entry.kind in kinds and entry.flatten_line:
                 return entry.flatten_line
-    function = source.function_at(stale.scope.start)
-    if any("static" in source.text(node, 200) for node in getattr(function, "decorator_list", ())):
+    decorators = source.decorators(source.function_of(stale.scope.code))
+    if any("static" in source.text(node, 200) for node in decorators):
         return stale.scope.start
     for node in source.nodes(stale.scope.start.file):  # As in `jax.jit(f, static_argnums=1)`.
         is_static = isinstance(node, ast.keyword) and str(node.arg).startswith("static_arg")
@@ -118,5 +114,5 @@ def _made_static(stale: Stale) -> Place:
 def _created(stale: Stale) -> Place | None:
     """Where the constructor of the class that reads the attribute sets it."""
     owner = source.around(source.statement_at(stale.read.place), ast.ClassDef)
-    stores = source.stores(owner, last_name(stale.path)) if owner and "." in stale.path else []
+    stores = source.stores(owner, last_name(stale.path)) if "." in stale.path else []
     return source.place_of(stores[0]) if stores else None

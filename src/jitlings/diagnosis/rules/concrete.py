@@ -44,10 +44,8 @@ def branch_on_tracer(caught: CaughtError) -> Clue | None:
 def iterating_graph_tensor(caught: CaughtError) -> Clue | None:
     if not caught.says("iterating-graph-tensor"):
         return None
-    message = (
-        f"{caught.quoted} asks a graph tensor for its items, and AutoGraph has not converted it."
-    )
-    return Clue(message, caught.place)
+    message = f"{caught.quoted} asks a graph tensor for its items"
+    return Clue(f"{message}, and AutoGraph has not converted it.", caught.place)
 
 
 @on_error("unknown-static-shape", before=("static-value-needed", "carry-mismatch"))
@@ -74,7 +72,11 @@ def static_value_needed(caught: CaughtError) -> Clue | None:
     message = f"{caught.quoted} needs a Python number while tracing, but {_traced(caught)}."
     # A size that is simply an argument is mended at the decorator, by making it static.
     name, decorator = _argument(caught), _decorator(caught)
-    if caught.find(_TAKES_A_SIZE) and decorator and name in _names(caught.node):
+    if (
+        caught.find(_TAKES_A_SIZE)
+        and decorator
+        and name in map(source.name_of, source.within(caught.node, ast.Name))
+    ):
         message += f" Make `{name}` static."
         return Clue(message, decorator, (("needed here", caught.place),))
     return Clue(message, caught.place)
@@ -83,9 +85,8 @@ def static_value_needed(caught: CaughtError) -> Clue | None:
 @on_error("value-dependent-shape", before=("static-value-needed",))
 def value_dependent_shape(caught: CaughtError) -> Clue | None:
     sized_by_data = source.called(caught.node) in _SIZED_BY_DATA or _counts_a_mask(caught.node)
-    if caught.says("value-dependent-shape") or (
-        sized_by_data and caught.says("static-value-needed")
-    ):
+    needs_a_size = sized_by_data and caught.says("static-value-needed")
+    if needs_a_size or caught.says("value-dependent-shape"):
         message = f"The size of {caught.quoted.replace('This line', 'this result')} depends on the"
         return Clue(f"{message} data, but {_traced(caught)}.", caught.place)
     return None
@@ -93,9 +94,7 @@ def value_dependent_shape(caught: CaughtError) -> Clue | None:
 
 @on_error("numpy-on-tracer", before=("static-value-needed",))
 def numpy_on_tracer(caught: CaughtError) -> Clue | None:
-    stored = caught.find("(setting an array element with a sequence)") and any(
-        is_traced(value) for _, value in caught.values
-    )
+    stored = caught.find("(setting an array element with a sequence)") and caught.tracers
     method = caught.find(r"'SymbolicTensor' object has no attribute '(\w+)'")
     if method and any(hasattr(kind, method) for kind in (bytes, np.ndarray)):
         return Clue(f"`.{method}` needs a real value, but {_traced(caught)}.", caught.place)
@@ -126,15 +125,14 @@ def bad_static_argument(caught: CaughtError) -> Clue | None:
         message = f"A static argument is a `{kind}`, which cannot be hashed. Make it frozen."
         return Clue(message, source.place_of(own_class), related)
     is_passed_on = not made or any(isinstance(node, ast.Starred) for node in made)
-    place = (
-        source.place_of(literals[0]) if literals else (is_passed_on and declared) or caught.place
-    )
-    return Clue(f"A static argument is a `{kind}`, which cannot be hashed.", place, related)
+    place = source.place_of(literals[0]) if literals else is_passed_on and declared
+    message = f"A static argument is a `{kind}`, which cannot be hashed."
+    return Clue(message, place or caught.place, related)
 
 
 @on_error("in-place-update", before=("static-value-needed",))
 def in_place_update(caught: CaughtError) -> Clue | None:
-    items = source.within(caught.statement, ast.Subscript) if caught.statement else []
+    items = source.within(caught.statement, ast.Subscript)
     # Python asks a traced index for its number before it finds that a tensor cannot be written.
     is_index_refused = caught.find("(cannot be interpreted as an integer)") and any(
         path == source.text(item.value) and (is_traced(value) or is_variable(value))
@@ -154,19 +152,15 @@ def autograph_no_source(caught: CaughtError) -> Clue | None:
         return None
     # Code from a plain `exec` is filed under "<string>", which does not count as the user's.
     files = {frame: frame.f_code.co_filename for frame in caught.frames}
-    own = [
-        f for f, file in files.items() if is_users(file) or is_generated(file) or file == "<string>"
-    ]
+    own = [f for f, at in files.items() if is_users(at) or is_generated(at) or at == "<string>"]
     if not own or linecache.getlines(files[own[-1]]) or own[-1].f_code.co_name == "<module>":
         return None
     name, file = own[-1].f_code.co_name, files[own[-1]]
     calls = (call for f in caught.functions() for call in source.within(f, ast.Call))
     made = next((call for call in calls if source.called(call) in ("exec", "eval")), None)
     place = source.place_of(made) if made else caught.place or Place(file, own[-1].f_lineno)
-    message = (
-        f"AutoGraph cannot read the source of `{name}`, so its `if` or loop was not converted."
-    )
-    return Clue(message, place)
+    message = f"AutoGraph cannot read the source of `{name}`"
+    return Clue(f"{message}, so its `if` or loop was not converted.", place)
 
 
 def _is_checked_by_jax(caught: CaughtError) -> bool:
@@ -178,7 +172,7 @@ def _is_checked_by_jax(caught: CaughtError) -> bool:
 
 def _static_sizes(caught: CaughtError) -> list[Node]:
     """Each `.shape` that the failing statement takes a number from."""
-    parts = source.within(caught.statement, ast.expr) if caught.statement else []
+    parts = source.within(caught.statement, ast.expr)
     if caught.statement and hasattr(caught.statement, "body"):
         parts = [part for part in parts if part.lineno == caught.statement.lineno]
     made = [node for node in map(source.origin, parts) if isinstance(node, ast.expr)]
@@ -206,12 +200,8 @@ def _traced(caught: CaughtError) -> str:
 def _decorator(caught: CaughtError) -> Place | None:
     traced = caught.mentioned(r"tracing the function \S+ at (.+?):(\d+) for jit")
     function = source.function_at(traced[0]) if traced else None
-    is_jitted = any("jit" in source.text(node) for node in getattr(function, "decorator_list", ()))
+    is_jitted = any("jit" in source.text(node) for node in source.decorators(function))
     return traced[0] if is_jitted else None
-
-
-def _names(node: Node | None) -> set[str]:
-    return {name.id for name in source.within(node, ast.Name)} if node else set()
 
 
 def _arguments(call: Node | None) -> list[Node]:
@@ -222,23 +212,13 @@ def _arguments(call: Node | None) -> list[Node]:
 
 def _counts_a_mask(node: Node | None) -> bool:
     """Whether a size comes from counting the items that pass a test."""
-    if not node or source.called(node) in ("range", "float"):
+    if source.called(node) in ("range", "float"):
         return False
-    sizes = [node, *(source.origin(name) for name in source.within(node, ast.Name))]
-    calls = [
-        call
-        for size in sizes
-        if isinstance(size, ast.expr)
-        for call in source.within(size, ast.Call)
-    ]
-    return any(
-        source.called(call) == "count_nonzero"
-        or any(
-            isinstance(source.origin(part), ast.Compare) for part in source.within(call, ast.expr)
-        )
-        for call in calls
-        if source.called(call) in ("sum", "count_nonzero")
-    )
+    sizes = [node, *map(source.origin, source.within(node, ast.Name))]
+    calls = [c for x in sizes if isinstance(x, ast.expr) for c in source.within(x, ast.Call)]
+    summed = [x for c in calls if source.called(c) == "sum" for x in source.within(c, ast.expr)]
+    sums_a_test = any(isinstance(source.origin(part), ast.Compare) for part in summed)
+    return sums_a_test or "count_nonzero" in map(source.called, calls)
 
 
 def _static_declaration(caught: CaughtError) -> Place | None:

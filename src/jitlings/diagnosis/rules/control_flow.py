@@ -13,7 +13,7 @@ from jitlings.diagnosis.rules import writes
 from jitlings.diagnosis.rules.rule import on_error, on_run
 from jitlings.frameworks.stack import is_graph_branch
 from jitlings.observe import source
-from jitlings.observe.frames import users_places
+from jitlings.observe.frames import users_line
 from jitlings.observe.scopes import Scope, SideEffect
 from jitlings.observe.source import Node
 
@@ -30,7 +30,8 @@ def branch_mismatch(caught: CaughtError) -> Clue | None:
         return None
     name = caught.find(r"'([\w.]+)' (?:must|has|is)")
     if isinstance(caught.statement, ast.If):
-        results = source.stores(caught.statement, name) or source.returns(_function(caught))
+        function = source.around(caught.statement, source.FUNCTIONS)
+        results = source.stores(caught.statement, name) or source.returns(function)
     else:
         named = caught.mentioned(r"(?m) is \S+ at (.+?):(\d+)$")
         functions = filter(None, map(source.function_at, named))
@@ -92,9 +93,8 @@ def grad_through_while(caught: CaughtError) -> Clue | None:
         return None
     kind = "this loop" if caught.origin else "a loop"
     message = f"The number of passes of {kind} is not known while tracing, and `grad` needs it."
-    return Clue(
-        message, [caught.place, *caught.origin][-1], (("differentiated here", caught.place),)
-    )
+    related = (("differentiated here", caught.place),)
+    return Clue(message, [caught.place, *caught.origin][-1], related)
 
 
 @on_error("both-branches-traced")
@@ -146,13 +146,9 @@ def loop_that_lost_its_guard(evidence: Evidence) -> Iterator[Clue]:
     if not (evidence.stuck_at and evidence.watcher.unfinished):
         return
     program = evidence.watcher.unfinished
-    loops = [
-        op
-        for op, outer in program.walk()
-        if op.name == "while" and all(o.name != "cond" for o in outer)
-    ]
-    bodies = (inner for loop in loops for inner, _ in loop.bodies[0].walk())
-    running = {place for operation in bodies for place in users_places(operation.traceback)[:1]}
+    unguarded = (op for op, outer in program.walk() if all(o.name != "cond" for o in outer))
+    bodies = (op for loop in unguarded if loop.name == "while" for op, _ in loop.bodies[0].walk())
+    running = {users_line(operation.traceback) for operation in bodies}
     for scope in evidence.scopes:
         if scope.parent and scope.parent.kind == "branch" and running.intersection(scope.lines):
             message = "The run was stopped in a loop that is written inside this branch. Under"
@@ -184,10 +180,6 @@ def _call(caught: CaughtError, names: tuple[str, ...]) -> Node | None:
     return next((node for node in nearby if source.called(node) in names), None)
 
 
-def _function(caught: CaughtError) -> Node:
-    return source.around(caught.statement, (*source.FUNCTIONS, ast.Module))
-
-
 def _effort(result: Node) -> tuple[int, int]:
     """How much goes into a result: its operations and variables, and then its length."""
     value = result.value if isinstance(result, ast.Assign) else result
@@ -212,7 +204,8 @@ def _start_and_updates(caught: CaughtError, name: str) -> tuple[Node | None, lis
     loop = caught.statement
     if isinstance(loop, ast.For | ast.While) and not _call(caught, tuple(_BODY_AND_START)):
         name = name.rpartition(".")[2]
-        before = [s for s in source.stores(_function(caught), name) if s.lineno < loop.lineno]
+        stores = source.stores(source.around(loop, source.SCOPES), name)
+        before = [store for store in stores if store.lineno < loop.lineno]
         return (before or [None])[-1], source.stores(loop, name)
     call = _call(caught, tuple(_BODY_AND_START))
     if call is None:
@@ -221,7 +214,7 @@ def _start_and_updates(caught: CaughtError, name: str) -> tuple[Node | None, lis
     body = source.argument(call, body_at, "f", "body_fun", "body")
     start = source.argument(call, start_at, "init", "init_val", "loop_vars")
     function = source.origin(body) if body else None
-    results = source.returns(function) if isinstance(function, source.FUNCTIONS) else []
+    results = source.returns(function)
     if source.called(call) == "scan":
         results = [getattr(result, "elts", [result])[0] for result in results]
     if "must be a pair" not in caught.text:

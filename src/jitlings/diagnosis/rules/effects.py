@@ -107,7 +107,7 @@ def _is_passed_on(name: str, later: list[Place]) -> bool:
 def _is_remembered(scope: Scope, effect: SideEffect) -> bool:
     """A value that is only read after it is set, in the same call, is scratch space."""
     is_read_first = reads(writes.before(scope, effect), effect.path)
-    return bool(is_read_first or not reads(writes.after(scope, effect), effect.path))
+    return is_read_first or not reads(writes.after(scope, effect), effect.path)
 
 
 def _guard(scope: Scope, effect: SideEffect) -> source.Node | None:

@@ -15,7 +15,7 @@ from jitlings.observe.frames import Place
 from jitlings.observe.scopes import Scope, SideEffect
 from jitlings.observe.source import Node
 from jitlings.observe.writes import last_name, outward_writes, target_of
-from jitlings.values import Abstract, is_traced
+from jitlings.values import Abstract
 
 
 @on_error("leaked-tracer", before=("branch-on-tracer", "numpy-on-tracer", "static-value-needed"))
@@ -24,7 +24,7 @@ def leaked_tracer(caught: CaughtError) -> Clue | None:
     is_met_outside = caught.find("([Tt]race[dr]|[Ss]ymbolic)") and not caught.while_tracing
     is_explained = caught.says("bad-static-argument") or caught.says("bad-custom-rule")
     is_explained |= bool(caught.find("(Tracer has no attribute)"))  # Nor would a real array.
-    is_stray = is_met_outside and not is_explained and _leaks(caught)
+    is_stray = is_met_outside and not is_explained and caught.tracers
     if not (caught.says("leaked-tracer") or _out_of_scope(caught) or is_stray):
         return None
     store = _store(caught)
@@ -44,10 +44,8 @@ def hidden_write_in_branch(caught: CaughtError) -> Clue | None:
         return None
     name = f"`{target_of(store)}`" if store else "A value"
     where = "loop" if in_loop else "branch"
-    message = (
-        f"{name} is written where AutoGraph cannot see it, so the tensor never leaves the {where}."
-    )
-    return _blame(caught, store, message)
+    message = f"{name} is written where AutoGraph cannot see it"
+    return _blame(caught, store, f"{message}, so the tensor never leaves the {where}.")
 
 
 @on_error("python-in-graph-loop", before=("leaked-tracer",))
@@ -55,13 +53,11 @@ def python_in_graph_loop(caught: CaughtError) -> Clue | None:
     if _out_of_scope(caught).startswith("while"):
         store = _store(caught)
         name = f"`{target_of(store)}`" if store else "A Python container"
-        message = (
-            f"{name} is filled in a graph loop, whose body is traced once and keeps its tensors."
-        )
-        return _blame(caught, store, message)
+        message = f"{name} is filled in a graph loop, whose body is traced once"
+        return _blame(caught, store, f"{message} and keeps its tensors.")
     if not caught.says("python-in-graph-loop"):
         return None
-    exits = source.within(caught.statement, (ast.Break, ast.Return)) if caught.statement else []
+    exits = source.within(caught.statement, (ast.Break, ast.Return))
     message = "A tensor decides when this loop ends, and Python cannot act on that while tracing."
     place = source.place_of(exits[0]) if exits else caught.place
     return Clue(message, place, (("the loop", caught.place),))
@@ -71,7 +67,7 @@ def python_in_graph_loop(caught: CaughtError) -> Clue | None:
 def variable_created_in_trace(caught: CaughtError) -> Clue | None:
     if not caught.says("variable-created-in-trace"):
         return None
-    calls = [node for node in source.starting_at(caught.place) if isinstance(node, ast.Call)]
+    calls = source.calls_at(caught.place)
     function: Node = source.around(caught.statement, source.FUNCTIONS)
     for call in calls:  # A layer makes its variables when it is called, not where it is made.
         made = source.origin(getattr(call.func, "value", call.func))
@@ -79,9 +75,7 @@ def variable_created_in_trace(caught: CaughtError) -> Clue | None:
             message = f"`{source.text(made)}` is made anew, with new variables, by every trace."
             return Clue(message, source.place_of(made), (("first used here", caught.place),))
         name = source.name_of(made)
-        if getattr(function, "decorator_list", None) and name in set(
-            source.parameters(function)
-        ) - {"self"}:
+        if source.decorators(function) and name != "self" and name in source.parameters(function):
             message = f"Each new `{name}` creates variables, and one graph function may do so only"
             message += " on its first trace. Make a `tf.function` for each, or build them first."
             place = source.place_of(function.decorator_list[0])
@@ -136,7 +130,7 @@ def _unseen_leaks(evidence: Evidence) -> Iterator[Clue]:
     lines = (place for gradient in evidence.gradients for place in gradient.hits)
     functions = [source.around(source.statement_at(place), source.FUNCTIONS) for place in lines]
     codes = evidence.comparison.watcher.transformed if evidence.comparison else ()
-    functions += [source.function_at(source.start_of(code)) for code in codes]
+    functions += map(source.function_of, codes)
     for function in filter(None, functions):
         for store in outward_writes(function):
             message = f"`{target_of(store)}` is left holding a traced value instead of numbers."
@@ -150,7 +144,7 @@ def _is_read_later(evidence: Evidence, scope: Scope, effect: SideEffect) -> bool
     """Also by another function that a library calls in the same trace."""
     later = evidence.scopes[evidence.scopes.index(scope) + 1 :]
     lines = [line for other in later if other.outermost is scope.outermost for line in other.lines]
-    return bool(reads([*writes.after(scope, effect), *lines], effect.path))
+    return reads([*writes.after(scope, effect), *lines], effect.path)
 
 
 def _blame(caught: CaughtError, store: Node | None, message: str) -> Clue:
@@ -167,10 +161,6 @@ def _out_of_scope(caught: CaughtError) -> str:
     return "while" if graph.endswith(("scan_body", "reduce_body")) else graph
 
 
-def _leaks(caught: CaughtError) -> list[str]:
-    return [path for path, value in caught.values if is_traced(value)]
-
-
 def _made_at(caught: CaughtError) -> list[Place]:
     """The user's lines on the way to the making of the value, outermost first."""
     _, _, stack = caught.text.partition("was defined here")
@@ -185,12 +175,10 @@ def _store(caught: CaughtError) -> Node | None:
     statements = list(filter(None, map(source.statement_at, reversed(made))))[:3]
     nearest = [*statements[:1], *filter(None, map(source.function_at, traced))]
     nearest += [source.around(node, source.FUNCTIONS) or node for node in statements[:1]]
-    callees = [
-        source.origin(call.func) for scope in nearest for call in source.within(scope, ast.Call)
-    ]
+    callees = [source.origin(call.func) for f in nearest for call in source.within(f, ast.Call)]
     scopes = [*nearest[:1], *callees[:1], *nearest, *callees, *caught.functions()]
     stores = [store for scope in scopes for store in outward_writes(scope)]
-    names = {last_name(path) for path in _leaks(caught)}
+    names = {last_name(path) for path in caught.tracers}
     known = [store for store in stores if last_name(target_of(store)) in names]
     return (known or stores or [None])[0]
 

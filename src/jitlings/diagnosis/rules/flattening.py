@@ -22,11 +22,15 @@ from jitlings.observe.frames import Place
 from jitlings.observe.pytrees import Registration, registrations, static_arrays
 from jitlings.observe.reads import resolve
 from jitlings.observe.rebuilds import RoundTrip
-from jitlings.observe.source import Node
 from jitlings.observe.writes import last_name
 from jitlings.values import is_array
 
 _CONSTRUCTS = ("cls", "replace", "__init__")
+_RAISED_IN_A_CONSTRUCTOR = (
+    *("array-in-static-data", "unregistered-class", "bad-static-argument", "tree-mismatch"),
+    *("hidden-write-in-branch", "autograph-no-source", "bad-custom-rule", "grad-of-integer"),
+    *("in-place-update", "unknown-static-shape", "value-dependent-shape"),
+)
 _WRONG_CALL = r"([\w.<>]+)\(\) (?:takes|got|missing|argument after)"
 
 
@@ -34,10 +38,8 @@ _WRONG_CALL = r"([\w.<>]+)\(\) (?:takes|got|missing|argument after)"
 def bad_flatten(caught: CaughtError) -> Clue | None:
     if caught.find("(to_iterable function|flatten_with_keys function)"):
         entry = next((r for r in at_hand(caught) if _flattens_badly(caught, r)), None)
-        whose = (
-            f"The flatten function of `{entry.kind.__name__}`" if entry else "A flatten function"
-        )
-        message = f"{whose} must return a pair: a tuple of children, and the aux data."
+        who = f"The flatten function of `{entry.kind.__name__}`" if entry else "A flatten function"
+        message = f"{who} must return a pair: a tuple of children, and the aux data."
         return Clue(message, entry.flatten_line if entry else caught.place)
     innermost = caught.frames[-1].f_code if caught.frames else None
     callee = caught.find(_WRONG_CALL)
@@ -63,7 +65,7 @@ def _unflatten_fails(caught: CaughtError, entry: Registration, unflatten: CodeTy
         detail = f"the first child lands in `{twice}` by position, and the aux data sets it again."
         return Clue(f"{start} {detail}", caught.place, related)
     if missing := caught.find(r"missing \d+ required .*?: '(\w+)'"):
-        is_kept = flatten and re.search(rf"\.{missing}\b", source.text(_node(entry.flatten), 9999))
+        is_kept = entry.flatten and missing in entry.flatten.co_names
         detail = f"the constructor needs `{missing}`, which does not come back."
         return Clue(f"{start} {detail}", caught.place if is_kept else flatten, related)
     parameters = unflatten.co_varnames[: unflatten.co_argcount]
@@ -73,22 +75,7 @@ def _unflatten_fails(caught: CaughtError, entry: Registration, unflatten: CodeTy
     return Clue(f"{start} {caught.quoted} fails on what flatten gave.", caught.place, related)
 
 
-@on_error(
-    "unflatten-runs-init",
-    before=(
-        "array-in-static-data",
-        "unregistered-class",
-        "bad-static-argument",
-        "tree-mismatch",
-        "hidden-write-in-branch",
-        "autograph-no-source",
-        "bad-custom-rule",
-        "grad-of-integer",
-        "in-place-update",
-        "unknown-static-shape",
-        "value-dependent-shape",
-    ),
-)
+@on_error("unflatten-runs-init", before=_RAISED_IN_A_CONSTRUCTOR)
 def unflatten_runs_init(caught: CaughtError) -> Clue | None:
     running = [frame.f_code for frame in caught.frames]
     for entry in registrations():
@@ -109,9 +96,8 @@ def unflatten_runs_init(caught: CaughtError) -> Clue | None:
         if any(code is init for code in running) and not _constructs(caught, entry.kind, init):
             return Clue(checks, caught.place)
         is_miscalled = caught.find(_WRONG_CALL) == f"{entry.kind.__qualname__}.__init__"
-        if is_miscalled and not (
-            _takes_its_fields(entry.kind) or _constructs(caught, entry.kind, init)
-        ):
+        is_rebuilt = is_miscalled and not _constructs(caught, entry.kind, init)
+        if is_rebuilt and not _takes_its_fields(entry.kind):
             message = f"{start}, passing each field by name, but it takes other parameters."
             return Clue(message, _def_line(init) or caught.place)
     return None
@@ -127,7 +113,7 @@ def _takes_its_fields(kind: type) -> bool:
 def _builds_from(caught: CaughtError, entry: Registration) -> str:
     """A parameter that unflatten lacks, if the constructor works from it and does not keep it."""
     missing = caught.find(r"missing \d+ required .*?: '(\w+)'")
-    init = _node(getattr(entry.kind.__init__, "__code__", None))  # type: ignore[misc]
+    init = source.function_of(getattr(entry.kind.__init__, "__code__", None))  # type: ignore[misc]
     if not init or source.stores(init, missing):
         return ""
     uses = [name.parent for name in source.within(init, ast.Name) if name.id == missing]
@@ -139,9 +125,8 @@ def array_in_static_data(caught: CaughtError) -> Clue | None:
     is_compared = "equality of metadata fields" in caught.text
     # A dataclass's static fields are compared with no word from JAX, so NumPy's error is all.
     is_ambiguous = "truth value of an array" in caught.text and _raised_by_jax(caught)
-    is_hashed = caught.find(r"(unhashable type: '\w*rray)") and not caught.says(
-        "bad-static-argument"
-    )
+    is_unhashable = caught.find(r"(unhashable type: '\w*rray)")
+    is_hashed = is_unhashable and not caught.says("bad-static-argument")
     if not (is_compared or is_hashed or is_ambiguous):
         return None
     for entry in at_hand(caught):
@@ -161,8 +146,7 @@ def array_in_static_data(caught: CaughtError) -> Clue | None:
 
 
 def _listed_as_static(caught: CaughtError, kind: type) -> list[str]:
-    definition = caught.definition(kind.__qualname__)
-    keywords = source.within(definition, ast.keyword) if definition else []
+    keywords = source.within(caught.definition(kind.__qualname__), ast.keyword)
     listed = [keyword for keyword in keywords if keyword.arg == "meta_fields"]
     return [name.value for keyword in listed for name in source.within(keyword, ast.Constant)]
 
@@ -191,12 +175,8 @@ def _constructs(caught: CaughtError, kind: type, init: CodeType) -> bool:
     return is_kind or source.called(call) in (kind.__name__, *_CONSTRUCTS)
 
 
-def _node(code: CodeType | None) -> Node | None:
-    return source.function_at(source.start_of(code)) if code else None
-
-
 def _def_line(code: CodeType) -> Place | None:
-    function = _node(code)
+    function = source.function_of(code)
     return source.place_of(function) if function else None
 
 
@@ -216,9 +196,7 @@ def fields_come_back_changed(evidence: Evidence) -> Iterator[Clue]:
 @on_run("unflatten-runs-init", checks.PYTREES)
 def constructor_runs_again(evidence: Evidence) -> Iterator[Clue]:
     """Needs an object that was passed, or for a spoilt gradient, the run without tracing."""
-    changes = [
-        (t.registration, change) for t, _, change in _spoilt(evidence) if not t.leaves_survive
-    ]
+    changes = [(t.registration, how) for t, _, how in _spoilt(evidence) if not t.leaves_survive]
     # A constructor that tidies its numbers leaves a tidy object alone, and spoils its gradient.
     changes += evidence.comparison.watcher.rebuilds.altered() if evidence.comparison else []
     for entry, change in changes:
@@ -236,13 +214,8 @@ def first_array_in_static_data(evidence: Evidence) -> Iterator[Clue]:
 
 def _spoilt(evidence: Evidence) -> Iterator[tuple[RoundTrip, str, str]]:
     """Unless tracing is known to change the results, only a wrong number that is used counts."""
-    nodes = [
-        node
-        for scope in evidence.scopes
-        for place in scope.lines
-        for node in source.starting_at(place)
-        if "lambda" not in place.source or source.around(node, ast.Lambda)
-    ]
+    ran = [(at, n) for s in evidence.scopes for at in s.lines for n in source.starting_at(at)]
+    nodes = [n for at, n in ran if "lambda" not in at.source or source.around(n, ast.Lambda)]
     used = {n.attr for n in nodes if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Load}
     used |= evidence.comparison.watcher.rebuilds.names_used if evidence.comparison else set()
     for trip in evidence.round_trips:

@@ -25,9 +25,8 @@ def dropped_under_xla(evidence: Evidence) -> Iterator[Clue]:
     for scope, effect in evidence.effects("check", "seed"):
         if _uses_xla(scope):
             message = f"XLA leaves `{effect.path}` out of `{scope.top.name}`, so it never raises."
-            message = (
-                f"XLA ignores the seed of `{effect.path}`." if effect.kind == "seed" else message
-            )
+            if effect.kind == "seed":
+                message = f"XLA ignores the seed of `{effect.path}`."
             yield Clue(message, effect.place, (("compiled here", scope.top.start),))
     for scope in filter(_uses_xla, evidence.scopes) if evidence.differences else ():
         for place in scope.lines:

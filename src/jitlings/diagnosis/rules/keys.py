@@ -18,11 +18,21 @@ from jitlings.diagnosis.rules.rule import on_run
 from jitlings.frameworks.jax_keys import KeyUse, is_key
 from jitlings.frameworks.stack import CallSite, Traceback, beyond_vmap, maker
 from jitlings.observe import source
-from jitlings.observe.frames import Place, is_users, is_users_doing, parting, place_of, users_places
+from jitlings.observe.frames import (
+    Place,
+    is_users,
+    is_users_doing,
+    parting,
+    place_of,
+    users_line,
+    users_places,
+    users_site,
+)
 from jitlings.observe.samples import STEPS_IN_A_ROW, Sample
 
 _MOST_OF_ONE_KEY = 20
 _EVERY_PASS = "Every pass of the loop draws from the same key."
+_EVERY_ROW = "This maps over the batch but not over the key, so every row gets the same numbers."
 _AGAIN = "This draws from a key that has been used."
 
 
@@ -43,7 +53,7 @@ class _Use:
 
     @property
     def drawn_at(self) -> Place | None:
-        return next(iter(users_places(self.traceback)), None)
+        return users_line(self.traceback)
 
 
 @on_run("key-reuse", checks.KEYS)
@@ -107,12 +117,8 @@ def _two_in_one_call(evidence: Evidence, one: _Use, other: _Use) -> Clue | None:
 def _for_every_row(use: _Use) -> Iterator[Clue]:
     callers = beyond_vmap(use.traceback)
     has_one_key = not use.draw or not use.draw.operation.operands[0].aval.shape
-    if callers and has_one_key and is_users_doing(callers):
-        site = next(site for site in callers if is_users(site.file))
-        message = (
-            "This maps over the batch but not over the key, so every row gets the same numbers."
-        )
-        yield Clue(message, source.transformed_at(site), (("drawn here", use.drawn_at),))
+    if has_one_key and is_users_doing(callers) and (site := users_site(callers)):
+        yield Clue(_EVERY_ROW, source.transformed_at(site), (("drawn here", use.drawn_at),))
 
 
 def _in_a_python_loop(evidence: Evidence, uses: list[_Use]) -> Iterator[Clue]:
@@ -175,7 +181,7 @@ def _is_a_copy(one: CallSite, other: CallSite) -> bool:
 
 def _derived_at(use: _Use) -> Place | None:
     derived = use.draw.derived if use.draw else None
-    return next(iter(users_places(derived.traceback)), None) if derived else None
+    return users_line(derived.traceback) if derived else None
 
 
 def _to_mend(use: _Use, loop: CallSite) -> Place | None:

@@ -24,9 +24,7 @@ def unregistered_class(caught: CaughtError) -> Clue | None:
     is_self = caught.find(r"at path (self)\.?\s")
     subject = "`self`" if is_self else "The object"
     message = f"{subject} is a `{name}`, which is not registered as a pytree"
-    if any(
-        source.text(base) == r.kind.__name__ for base in definition.bases for r in registrations()
-    ):
+    if {*map(source.text, definition.bases)} & {entry.kind.__name__ for entry in registrations()}:
         message += " (registration is not inherited)"
     message += ", so JAX cannot find the arrays in it. Making it static would freeze its numbers."
     defined = source.place_of(definition)
@@ -48,9 +46,7 @@ def _returned_from_a_graph(caught: CaughtError, name: str) -> Clue | None:
 def non_array_leaf(caught: CaughtError) -> Clue | None:
     if name := caught.find(r"found return value of type (\w+)"):
         message = f"A graph returns a `{name}`, and can return only tensors and containers of them."
-        function = caught.definition(caught.find(r"<function (\S+) at"))
-        results = source.returns(function) if function else []
-        return Clue(message, source.place_of(results[-1]) if results else caught.place)
+        return Clue(message, source.last_return(_named_function(caught)) or caught.place)
     unconverted = caught.find(r"Failed to convert elements of (<.*?)(?: at 0x|>)")
     if unconverted and "while_loop" in map(source.called, source.starting_at(caught.place)):
         message = f"`{unconverted}>` is in the loop's state, which can hold only tensors."
@@ -81,14 +77,13 @@ def _is_enum(definition: Node) -> bool:
     return any(source.text(base).endswith("Enum") for base in definition.bases)
 
 
+def _named_function(caught: CaughtError) -> Node | None:
+    return caught.definition(caught.find(r"<function (\S+) at"))
+
+
 def _jitted_function(caught: CaughtError) -> Place | None:
     """The decorator of the function that the message names."""
-    function = caught.definition(caught.find(r"<function (\S+) at"))
-    return (
-        source.place_of(function.decorator_list[0])
-        if function and function.decorator_list
-        else None
-    )
+    return next(map(source.place_of, source.decorators(_named_function(caught))), None)
 
 
 def field_line(caught: CaughtError, path: str) -> Place | None:
@@ -96,8 +91,7 @@ def field_line(caught: CaughtError, path: str) -> Place | None:
     owner, _, name = path.rpartition(".")
     for _, kind in caught.values if owner else ():
         if issubclass(type(kind), type) and is_users_class(kind) and name in kind.__annotations__:
-            definition = caught.definition(kind.__qualname__)
-            declared = source.stores(definition, name) if definition else []
+            declared = source.stores(caught.definition(kind.__qualname__), name)
             return source.place_of(declared[0]) if declared else None
     return None
 

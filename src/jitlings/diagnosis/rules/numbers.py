@@ -7,9 +7,9 @@ from jitlings.diagnosis import checks
 from jitlings.diagnosis.evidence import Evidence
 from jitlings.diagnosis.report import Clue
 from jitlings.diagnosis.rules.rule import on_run
-from jitlings.frameworks.stack import CallSite
+from jitlings.frameworks.jax_promotions import crossed_errors
 from jitlings.observe import source
-from jitlings.observe.frames import is_users, is_users_doing, place_of
+from jitlings.observe.frames import is_users_doing, place_of, users_line, users_site
 
 
 @on_run("nan-gradient", checks.NANS)
@@ -18,10 +18,8 @@ def nan_gradient(evidence: Evidence) -> Iterator[Clue]:
     for nan in evidence.nans:
         if nan.is_in_gradient and nan.is_traced_back:
             message = f"An operation here has no finite derivative at this input, and {nan.where}"
-            message += (
-                " hold NaN. Even where its result is not used, zero times that derivative is NaN."
-            )
-            yield Clue(message, nan.place, framework=nan.framework)
+            why = "Even where its result is not used, zero times that derivative is NaN."
+            yield Clue(f"{message} hold NaN. {why}", nan.place, framework=nan.framework)
 
 
 @on_run("invalid-value", checks.NANS)
@@ -32,10 +30,8 @@ def invalid_value(evidence: Evidence) -> Iterator[Clue]:
             doubt = f"where the NaN in {nan.where} comes from, and whether it is meant"
             yield Clue(doubt, nan.place, standing="doubt")
         elif nan.is_traced_back and not nan.is_in_gradient:
-            message = (
-                f"An operation here gives a value that is not finite, and {nan.where} hold NaN."
-            )
-            yield Clue(message, nan.place, framework=nan.framework)
+            message = f"An operation here gives a value that is not finite, and {nan.where} hold"
+            yield Clue(f"{message} NaN.", nan.place, framework=nan.framework)
 
 
 @on_run("zero-gradient", checks.GRADIENTS)
@@ -50,19 +46,19 @@ def zero_gradient(evidence: Evidence) -> Iterator[Clue]:
             continue
         # Where other inputs do get a gradient, a comparison is likelier a mask or an accuracy.
         flat = [at for kind, at in cuts if kind == "flat"] or [at for _, at in cuts if all(cut_off)]
-        for site in [site for traceback in flat for site in traceback if is_users(site.file)][:1]:
+        if site := next(filter(None, map(users_site, flat)), None):
             which = "every input" if all(cut_off) else f"{sum(cut_off)} of {len(cut_off)} inputs"
-            message = f"{_quoted(site)} is flat, and the gradient of {which} is zero."
+            message = f"{source.quoted((site,))} is flat, and the gradient of {which} is zero."
             yield Clue(message, place_of(site), (("differentiated here", gradient.caller),))
 
 
 @on_run("narrowed-to-32-bits", checks.WIDTHS, before=("index-out-of-bounds",))
 def narrowed_to_32_bits(evidence: Evidence) -> Iterator[Clue]:
     """Needs a 64-bit array, or several large floats. Precision that is lost later is not seen."""
-    for place, found in evidence.watcher.narrowed.items():
-        subject = f"In `{found.name}`, " if found.name else ""
-        message = f"{subject}{found.wide!r} becomes {found.narrow!r} as it enters JAX."
-        yield Clue(message, place, framework="jax", subject=repr(found.wide))
+    for place, (name, wide, narrow) in evidence.watcher.narrowed.items():
+        subject = f"In `{name}`, " if name else ""
+        message = f"{subject}{wide!r} becomes {narrow!r} as it enters JAX."
+        yield Clue(message, place, framework="jax", subject=repr(wide))
 
 
 @on_run("index-out-of-bounds", checks.INDICES, explains=("invalid-value", "nan-gradient"))
@@ -74,10 +70,17 @@ def index_out_of_bounds(evidence: Evidence) -> Iterator[Clue]:
         yield Clue(message, caught.place)
     for index in evidence.stray_indices:
         shape = f" for shape {index.shape}" if index.shape else ""
-        message = f"In {index.call}, an index in {_quoted(index.site)} is out of bounds{shape},"
-        yield Clue(f"{message} and {index.fate}.", place_of(index.site))
+        message = f"In {index.call}, an index in {source.quoted((index.site,))} is out of bounds"
+        yield Clue(f"{message}{shape}, and {index.fate}.", place_of(index.site))
 
 
-def _quoted(site: CallSite) -> str:
-    node = source.node_running(site.code, site.offset)
-    return f"`{source.text(node)}`" if node else "this line"
+@on_run("unwanted-broadcast", checks.BROADCASTS)
+def unwanted_broadcast(evidence: Evidence) -> Iterator[Clue]:
+    """Needs a squared or absolute error. It accuses one between all pairs of two samples."""
+    for sample in evidence.distinct_programs:
+        for difference in crossed_errors(sample.program):
+            if is_users_doing(traceback := difference.traceback + sample.traceback):
+                n = difference.results[0].aval.shape[0]
+                message = f"In {source.quoted(traceback)}, shapes ({n}, 1) and ({n},) broadcast to"
+                message += f" ({n}, {n}), so the error is taken between all pairs."
+                yield Clue(message, users_line(traceback))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from jitlings.diagnosis.catalogue import catalogue
 from jitlings.diagnosis.caught import CaughtError
 from jitlings.diagnosis.checks import Check
 from jitlings.diagnosis.evidence import Evidence
@@ -23,6 +24,10 @@ class Rule:
     """What a report lists as checked. A rule for errors has none."""
     explains: tuple[str, ...] = ()
     """The causes that follow from this one at other lines, and are not reported beside it."""
+
+    @property
+    def is_about_cost(self) -> bool:
+        return catalogue()[self.cause].kind == "slow"
 
 
 DECLARED: list[Rule] = []

@@ -10,10 +10,12 @@ from jitlings.diagnosis.compiles import Change, Row, arguments, main_scopes, row
 from jitlings.diagnosis.evidence import Evidence
 from jitlings.diagnosis.report import Clue
 from jitlings.diagnosis.rules.rule import on_run
+from jitlings.frameworks.jaxprs import bytes_of
 from jitlings.observe import source
 from jitlings.observe.fingerprints import exactly
-from jitlings.observe.frames import Place, is_users_doing
+from jitlings.observe.frames import Place, is_users_doing, users_line
 from jitlings.observe.reads import Read
+from jitlings.observe.samples import Sample
 from jitlings.observe.scopes import Scope
 from jitlings.observe.source import Node
 from jitlings.observe.state import inside, is_users_class
@@ -29,6 +31,8 @@ TOO_MANY_MOVES = 2
 TOO_MANY_PASSES = 32
 TOO_MANY_PASSES_OVER_THE_INPUT = 8
 TOO_MANY_BYTES = 10_000_000
+# An LSTM or a transformer's layer keeps some tens of times its input, and that is ordinary.
+TOO_MUCH_KEPT, TOO_MANY_TIMES_ITS_INPUT = 100_000_000, 100
 
 
 @on_run("retracing", checks.SPEED)
@@ -50,19 +54,12 @@ def retracing(evidence: Evidence) -> Iterator[Clue]:
         if group[0].trace.kind == "function":
             message = f"This call was traced {len(group)} times, because it was given"
             message += f" {len(functions)} different functions or models."
-            yield Clue(
-                message,
-                _made_nearby(_callee(caller)) or caller,
-                (("called here", caller),),
-                about="identity",
-            )
+            place = _made_nearby(_callee(caller)) or caller
+            yield Clue(message, place, (("called here", caller),), about="identity")
         elif alike >= TOO_MANY_TRACES["other"] and not evidence.is_drivers(caller):
             message = f"This call compiled a loop or a branch {len(group)} times, because it makes"
-            yield Clue(
-                f"{message} that anew each time, and no `jit` is round it.",
-                caller,
-                about="identity",
-            )
+            message += " that anew each time, and no `jit` is round it."
+            yield Clue(message, caller, about="identity")
     for row in rows(evidence):
         caller = row.traces[-1].caller if row.traces else row.place
         is_too_many = len(row.moves) >= TOO_MANY_MOVES or _is_a_librarys_retraced(evidence, row)
@@ -73,9 +70,7 @@ def retracing(evidence: Evidence) -> Iterator[Clue]:
 
 def _is_a_librarys_retraced(evidence: Evidence, row: Row) -> bool:
     """A library's function that the user's own line calls, though none of their code is in it."""
-    function = (
-        evidence.watcher.functions.get(id(row.traces[0].trace.function)) if row.traces else None
-    )
+    function = row.traces and evidence.watcher.functions.get(id(row.traces[0].trace.function))
     if not function or main_scopes(row.traces) or not is_users_doing(function.traceback):
         return False
     return len(function.traces) >= len(row.traces) >= TOO_MANY_FOR_ANY_CALLS
@@ -128,9 +123,8 @@ def _traced_again(evidence: Evidence, group: list[SeenTrace]) -> Clue | None:
     elif change.kind == "shape" and len(scopes) == count:  # Each shape has a right to one trace.
         count = len({tuple(map(exactly, arguments(scope).values())) for scope in scopes})
     always = limit + 1 if change.kind == "identity" and change.path else TOO_MANY_FOR_ANY_CALLS
-    if count < (
-        limit if 4 * count > 3 * calls or (change.kind != "shape" and 2 * count > calls) else always
-    ):
+    is_most_calls = count / calls > (0.75 if change.kind == "shape" else 0.5)
+    if count < (limit if is_most_calls else always):
         return None
     message = f"`{typical.name}` was traced {count} times in {calls} calls, because {change.text}."
     related = (("the function", typical.start), ("called here", typical.caller))
@@ -139,26 +133,20 @@ def _traced_again(evidence: Evidence, group: list[SeenTrace]) -> Clue | None:
 
 def _to_mend(scope: Scope, change: Change) -> Place:
     """Where the thing that changes is made. Otherwise the call, or the function's decorator."""
-    calls = [node for node in source.starting_at(scope.caller) if isinstance(node, ast.Call)]
+    calls = source.calls_at(scope.caller)
     if not (scope.caller and calls) or source.within(calls[0], ast.Starred):
         return scope.start
     if change.kind != "identity":
         return scope.start if "static_arg" in scope.start.source else scope.caller
     if scope.outermost.kind != "function":
         bodies = [source.origin(node) for call in calls for node in call.args[:1]]
-        made = [
-            node
-            for node in bodies
-            if isinstance(node, ast.Call) and source.called(node) == "partial"
-        ]
+        made = [node for node in bodies if source.called(node) == "partial"]
         return source.place_of(made[0]) if made else scope.caller
     names, fresh = [name for name in scope.arguments if name != "self"], root(change.path)
     passed = [source.argument(call, names.index(fresh), fresh) for call in calls if fresh in names]
     if place := next(filter(None, (_made_nearby(node, change.path) for node in passed)), None):
         return place
-    if any(
-        isinstance(part, ast.Call | ast.Lambda) for call in calls for part in [call.func, *passed]
-    ):
+    if any(isinstance(x, ast.Call | ast.Lambda) for call in calls for x in [call.func, *passed]):
         return scope.caller
     wrapped = source.wrapped_at(scope.start, scope.caller)
     is_a_method = wrapped == scope.start and "self" in scope.arguments
@@ -167,8 +155,7 @@ def _to_mend(scope: Scope, change: Change) -> Place:
 
 def _callee(place: Place | None) -> Node | None:
     """On a line, the first variable that is called or has a method called, and is made nearby."""
-    calls = [node for node in source.starting_at(place) if isinstance(node, ast.Call)]
-    names = [name for call in calls for name in source.within(call.func, ast.Name)[:1]]
+    names = [x for call in source.calls_at(place) for x in source.within(call.func, ast.Name)[:1]]
     return next(filter(_made_nearby, names), None)
 
 
@@ -177,9 +164,7 @@ def _made_nearby(node: Node, path: str = "") -> Place | None:
     made: Node = source.origin(node) if node else None
     if type(made) not in (ast.Call, ast.Lambda, ast.FunctionDef):
         return None
-    if source.around(made.parent, source.FUNCTIONS) is not source.around(
-        node.parent, source.FUNCTIONS
-    ):
+    if source.around(made.parent, source.SCOPES) is not source.around(node.parent, source.SCOPES):
         return None
     fields = re.findall(r"\.(\w+)", path)
     parts = [source.origin(k.value) for k in getattr(made, "keywords", ()) if k.arg in fields]
@@ -195,28 +180,36 @@ def large_captured_constant(evidence: Evidence) -> Iterator[Clue]:
             if not read or _size(read) < TOO_MANY_BYTES:
                 continue
             # The trace may have used only a part of it.
-            held = [
-                x.constant for sample in function.samples[:1] for x, _ in sample.program.constants
-            ]
-            held += [
-                x
-                for s in function.samples[:1]
-                for x, name in zip(s.inputs, s.program.names, strict=True)
-                if not name
-            ]
-            size = sum(
-                getattr(constant, "nbytes", 0) for constant in {id(c): c for c in held}.values()
-            )
+            size = _captured_bytes(function.samples[0]) if function.samples else 0
             if max(size, seen.trace.constant_bytes) >= TOO_MANY_BYTES:
                 message = f"`{read.text}`, of {_size(read) / 1e6:.0f} MB, is captured, and is a"
                 message += f" constant of `{seen.scopes[0].name}`. Pass it as an argument."
                 yield Clue(message, read.place)
 
 
+def _captured_bytes(sample: Sample) -> int:
+    held = [x for x, name in zip(sample.inputs, sample.program.names, strict=True) if not name]
+    held += [value.constant for value, _ in sample.program.constants]
+    return bytes_of({id(array): array for array in held}.values())
+
+
 def _size(read: Read) -> int:
     values = [value for _, value in inside(read.first)]
     arrays = [v for v in values if is_array(v) and not (is_traced(v) or is_variable(v))]
     return sum(getattr(array, "nbytes", 0) for array in {id(a): a for a in arrays}.values())
+
+
+@on_run("kept-for-backward", checks.KEPT)
+def kept_for_backward(evidence: Evidence) -> Iterator[Clue]:
+    """Needs a `scan`. It does not know how much memory there is, or what running twice costs."""
+    for gradient in evidence.gradients:
+        for kept, given, callers in gradient.trace.kept:
+            is_too_much = kept >= max(TOO_MUCH_KEPT, TOO_MANY_TIMES_ITS_INPUT * given)
+            if is_too_much and is_users_doing(callers):
+                message = f"This loop keeps {kept / 1e6:,.0f} MB for the backward pass. With"
+                message += f" a checkpoint it would keep only its inputs, of {given / 1e6:.2f} MB."
+                related = (("differentiated here", gradient.caller),)
+                yield Clue(message, users_line(callers), related)
 
 
 @on_run("unrolled-loop", checks.SPEED)
@@ -226,23 +219,16 @@ def unrolled_loop(evidence: Evidence) -> Iterator[Clue]:
     for place, passes, scope in sorted(loops, key=lambda loop: loop[0].line):
         names = _names_in_range(place)
         arrays = {path: mark for path, mark in scope.on_entry.items() if isinstance(mark, Abstract)}
-        axes = (
-            n
-            for path, mark in arrays.items()
-            if last_name(path) in names and not path.endswith("]")
-            for n in mark.shape
-        )
+        named = [path for path in arrays if last_name(path) in names and not path.endswith("]")]
+        is_an_axis = any(n and abs(n - passes) <= 2 for path in named for n in arrays[path].shape)
         lengths = {n for other, n, _ in loops if other == place}
         # Separate arrays, such as a model's parameters, have no axis for a loop to run along.
         separate = sum(1 for path in arrays if names.intersection(re.findall(r"\w+", path)))
-        if any(n and abs(n - passes) <= 2 for n in axes) and (
-            passes >= TOO_MANY_PASSES_OVER_THE_INPUT or len(lengths) > 1
-        ):
-            yield Clue(
-                f"This loop is copied into `{scope.name}` once for each item of the input.", place
-            )
+        start = f"This loop is copied into `{scope.name}`"
+        if is_an_axis and (passes >= TOO_MANY_PASSES_OVER_THE_INPUT or len(lengths) > 1):
+            yield Clue(f"{start} once for each item of the input.", place)
         elif passes >= TOO_MANY_PASSES and separate < passes - 2:
-            yield Clue(f"This loop is copied into `{scope.name}` about {passes} times.", place)
+            yield Clue(f"{start} about {passes} times.", place)
 
 
 def _names_in_range(place: Place) -> set[str]:

@@ -11,17 +11,10 @@ from jitlings.diagnosis.report import Clue
 from jitlings.diagnosis.rules import steps
 from jitlings.diagnosis.rules.rule import on_run
 from jitlings.frameworks.jax_keys import content
-from jitlings.frameworks.jax_updates import (
-    Update,
-    bypassed,
-    handed_back,
-    restarts,
-    uncopied,
-    updates,
-)
-from jitlings.frameworks.jaxprs import Program
+from jitlings.frameworks.jax_updates import Update, bypassed, handed_back, restarts, updates
+from jitlings.frameworks.jaxprs import Program, uncopied
 from jitlings.observe import source
-from jitlings.observe.frames import Place, is_users, parting, place_of, users_places
+from jitlings.observe.frames import Place, is_users, parting, place_of, users_line, users_places
 from jitlings.observe.samples import STEPS_IN_A_ROW, Compiled, Sample
 from jitlings.observe.scopes import Scope
 from jitlings.observe.writes import root
@@ -107,10 +100,9 @@ def _is_stuck(index: int, update: Update, calls: list[Sample]) -> bool:
 
 def _dropped(scope: Scope, name: str, update: Update, fate: str) -> Clue:
     message = f"`{scope.name}` computes a new `{_shown(name, scope)}`, and {fate}."
-    function = source.function_at(scope.start)
-    results = source.returns(function) if function else []
-    made = next(iter(users_places(update.operation.traceback)), None)
-    place = source.place_of(results[-1]) if results else made
+
+    made = users_line(update.operation.traceback)
+    place = source.last_return(source.function_of(scope.code)) or made
     return Clue(message, place, (("computed here", made),))
 
 
@@ -120,8 +112,7 @@ def _started_afresh(step: Program) -> Iterator[Clue]:
         zeros = update.old.source.traceback if update.old.source else ()
         made, used = parting(zeros, update.operation.traceback) or (None, None)
         if made and used and made != used and is_users(made.file):
-            node = source.node_running(made.code, made.offset)
-            what = f"`{source.text(node)}`" if node else "This line"
+            what = source.quoted((made,)).replace("this line", "This line")
             message = f"{what} starts a running average from zero on every step."
             yield Clue(message, place_of(made), (("updated once here", place_of(used)),))
 

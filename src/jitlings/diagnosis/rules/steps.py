@@ -4,6 +4,7 @@ import ast
 from itertools import pairwise
 
 from jitlings.diagnosis.evidence import Evidence
+from jitlings.frameworks.jax_keys import is_typed_key
 from jitlings.frameworks.stack import CallSite, Traceback
 from jitlings.observe import source
 from jitlings.observe.frames import Place, is_users, parting, place_of
@@ -28,12 +29,7 @@ def is_sweep(steps: list[Sample]) -> bool:
     """Whether only single numbers change from call to call. A sweep starts afresh on purpose."""
     columns = zip(*(step.inputs for step in steps), strict=False)
     changing = [values[0] for values in columns if any(v is not values[0] for v in values)]
-    numbers = [
-        x
-        for x in changing
-        if not getattr(x, "shape", ()) and "key" not in str(getattr(x, "dtype", ""))
-    ]
-    return bool(changing) and len(numbers) == len(changing)
+    return bool(changing) and not any(getattr(x, "shape", ()) or is_typed_key(x) for x in changing)
 
 
 def is_meant(evidence: Evidence, loop: CallSite, moment: int) -> bool:

@@ -85,15 +85,12 @@ def bad_custom_rule(caught: CaughtError) -> Clue | None:
     related = (("used here", caught.place),)
     rule = caught.find(r"Custom (JVP|VJP bwd|VJP fwd) rule")
     for call in (n for n in _calls(caught) if rule and source.called(n) == "defvjp"):
-        function = source.origin(call.args[-1 if "bwd" in rule else 0])
-        if results := source.returns(function) if isinstance(function, source.FUNCTIONS) else []:
+        if place := source.last_return(source.origin(call.args[-1 if "bwd" in rule else 0])):
             message = f"What the {rule[4:]} rule returns does not fit the function."
-            return Clue(message, source.place_of(results[-1]), related)
+            return Clue(message, place, related)
     for node in _uses(caught, ("defjvp",)) if rule == "JVP" else ():
-        function = source.around(node, ast.FunctionDef)
-        if results := source.returns(function) if function else []:
-            message = "What the rule returns does not fit the function."
-            return Clue(message, source.place_of(results[-1]), related)
+        if place := source.last_return(source.around(node, ast.FunctionDef)):
+            return Clue("What the rule returns does not fit the function.", place, related)
     if caught.find("(forward-mode)"):
         message = "This takes a derivative in forward mode, and a `custom_vjp` on the way has none."
         return Clue(message, applied(caught, ("hessian", "jacfwd", "jvp", "linearize")), related)
@@ -112,9 +109,8 @@ def wrong_derivative(evidence: Evidence) -> Iterator[Clue]:
     for found in (found for found in evidence.derivatives if not found.agree):
         message = f"At {found.point}, the rule of `{found.name}` gives the gradient {found.custom},"
         message += f" and the function's own operations give {found.automatic}."
-        start = source.start_of(found.rule)
-        results = source.returns(function) if (function := source.function_at(start)) else []
-        yield Clue(message, source.place_of(results[-1]) if results else start)
+        returned = source.last_return(source.function_of(found.rule))
+        yield Clue(message, returned or source.start_of(found.rule))
 
 
 def plain_transformation(caught: CaughtError) -> Place | None:
@@ -122,9 +118,9 @@ def plain_transformation(caught: CaughtError) -> Place | None:
     names = (*_TRANSFORMS, *_MAPS, *_DIFFERENTIATES)
     for place in reversed(caught.places):
         function = source.around(source.statement_at(place), ast.FunctionDef)
-        calls = [node for node in source.starting_at(place) if isinstance(node, ast.Call)]
+        calls = source.calls_at(place)
         made = [*calls, *(source.origin(call.func) for call in calls)] * (place is not caught.place)
-        for node in [*made, *getattr(function, "decorator_list", ())]:
+        for node in [*made, *source.decorators(function)]:
             if _mentions(node, names):
                 return source.place_of(node)
     return caught.place
@@ -132,9 +128,9 @@ def plain_transformation(caught: CaughtError) -> Place | None:
 
 def applied(caught: CaughtError, names: tuple[str, ...]) -> Place | None:
     """Where the function that the failing line calls was given one of these transformations."""
-    calls = [node for node in source.starting_at(caught.place) if isinstance(node, ast.Call)]
+    calls = source.calls_at(caught.place)
     made = [source.origin(call.func) for call in calls]
-    decorators = [node for f in made for node in getattr(f, "decorator_list", ())]
+    decorators = [node for f in made for node in source.decorators(f)]
     found = [node for node in (*calls, *made, *decorators) if _mentions(node, names)]
     first = next(iter(found), None) or next(_uses(caught, names), None)
     return source.place_of(first) if first else caught.place
@@ -150,9 +146,9 @@ def _calls(caught: CaughtError) -> Iterator[Node]:
     """The calls and decorators in the user's code at hand, and then in the rest of its files."""
     functions = list(caught.functions())
     nearby = [node for f in functions for node in source.within(f, ast.expr)]
-    scopes = [source.around(f.parent, (*source.FUNCTIONS, ast.Module)) for f in functions]
+    scopes = [source.around(f.parent, source.SCOPES) for f in functions]
     for node in [*nearby, *(n for s in dict.fromkeys(scopes) for n in source.within(s, ast.expr))]:
-        if isinstance(node, ast.Call) or node in getattr(node.parent, "decorator_list", ()):
+        if isinstance(node, ast.Call) or node in source.decorators(node.parent):
             yield node
 
 

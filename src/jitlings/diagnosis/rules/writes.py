@@ -22,12 +22,8 @@ def matters(evidence: Evidence, scope: Scope, effect: SideEffect) -> bool:
     """Whether a write in a branch or a loop is of any use outside it."""
     inner = {line for other in evidence.scopes if other.parent for line in other.lines}
     outside = [line for line in after(scope.top, effect) if line not in inner]
-    is_scratch = reads(after(scope, effect), effect.path)
-    return bool(
-        reads(outside, effect.path)
-        or accumulates(effect.statement)
-        or (evidence.differences and not is_scratch)
-    )
+    is_missed = bool(evidence.differences) and not reads(after(scope, effect), effect.path)
+    return reads(outside, effect.path) or accumulates(effect.statement) or is_missed
 
 
 def before(scope: Scope, effect: SideEffect) -> list[Place]:

@@ -15,8 +15,8 @@ from jitlings.notebook.widgets.arguments import exactly, is_editable, literal
 from jitlings.notebook.widgets.panel import Panel, button, field, on_enter, row
 from jitlings.notebook.widgets.watch.copies import Comparison, Copy
 from jitlings.notebook.widgets.watch.isolated import IsolatedFunction, State, shared_state
+from jitlings.notebook.widgets.watch.lines import source_of
 from jitlings.notebook.widgets.watch.outcome import Outcome, attempt
-from jitlings.observe.source import source_of
 from jitlings.values import brief, error_message, is_array, is_variable
 
 _ABSENT = Copy(..., "absent")

@@ -70,3 +70,12 @@ def slider(label: str, low: Any, start: Any, high: Any, step: Any = 1) -> Any:
     made = kind(start, min=low, max=high, step=step, description=label, **_SNUG)
     made.layout.width = "380px"
     return made
+
+
+def selection_slider(label: str, options: Iterable[str]) -> ipywidgets.SelectionSlider:
+    """It reports only where a drag ends, so the options on the way cost nothing."""
+    made = ipywidgets.SelectionSlider(
+        options=list(options), description=label, continuous_update=False, **_SNUG
+    )
+    made.layout.width = "380px"
+    return made

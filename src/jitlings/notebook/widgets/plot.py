@@ -5,7 +5,7 @@ Matplotlib takes too long to follow a slider, and its pictures cannot take the t
 
 import math
 from base64 import b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from typing import Any
 
@@ -28,17 +28,17 @@ def plot(title: str, axis: str, xs: Any, curves: Mapping[str, Any], at: float) -
     def up(y: Any) -> Any:
         return _BOTTOM + (y - low) / (high - low) * (_TOP - _BOTTOM)
 
-    marks = [_text(_LEFT, 14, title, "start"), _text((_LEFT + _RIGHT) / 2, 206, axis)]
-    for y in _ticks(low, high):
-        marks += [_rule(_LEFT, up(y), _RIGHT, up(y), 0.2), _text(38, up(y) + 4, f"{y:g}", "end")]
-    marks += [_text(across(x), _BOTTOM + 15, f"{x:g}") for x in _ticks(xs[0], xs[-1])]
+    marks = [text_at(_LEFT, 14, title, "start"), text_at((_LEFT + _RIGHT) / 2, 206, axis)]
+    for y in ticks(low, high):
+        marks += [rule(_LEFT, up(y), _RIGHT, up(y), 0.2), text_at(38, up(y) + 4, f"{y:g}", "end")]
+    marks += [text_at(across(x), _BOTTOM + 15, f"{x:g}") for x in ticks(xs[0], xs[-1])]
     for name, ys in _apart(curves).items():
         for run in _runs(np.ma.filled(np.isnan(ys), False)):
             left, right = across(xs[run[[0, -1]]])
             box = f'x="{left:.1f}" y="{_TOP}" width="{right - left:.1f}" height="{_BOTTOM - _TOP}"'
             marks.append(f'<rect {box} fill="currentColor" opacity="0.12"/>')
             label = f"{name}: NaN" if name in curves and len(curves) > 1 else "NaN"
-            marks += [_text((left + right) / 2, _TOP + 14, label)] * bool(right - left > 28)
+            marks += [text_at((left + right) / 2, _TOP + 14, label)] * bool(right - left > 28)
     key = _LEFT + 64.0
     for stroke, (name, ys) in zip(_STROKES, _apart(curves).items(), strict=False):
         path = "".join(
@@ -48,10 +48,14 @@ def plot(title: str, axis: str, xs: Any, curves: Mapping[str, Any], at: float) -
         )
         if path:
             marks.append(f'<path d="{path}M{key},10h18" fill="none" {stroke}/>')
-            marks.append(_text(key + 22, 14, name, "start"))
+            marks.append(text_at(key + 22, 14, name, "start"))
             key += 30 + 6.5 * len(name)
-    marks.append(_rule(across(at), _TOP, across(at), _BOTTOM, 0.9))
-    size = f'width="{_WIDTH}" height="{_HEIGHT}" viewBox="0 0 {_WIDTH} {_HEIGHT}"'
+    marks.append(rule(across(at), _TOP, across(at), _BOTTOM, 0.9))
+    return svg(title, _WIDTH, _HEIGHT, marks)
+
+
+def svg(title: str, width: int, height: int, marks: Iterable[str]) -> str:
+    size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} role="img" aria-label="{escape(title)}" '
         f'color="{GREY}" stroke-width="2.5" font-family="sans-serif" font-size="12">'
@@ -59,9 +63,9 @@ def plot(title: str, axis: str, xs: Any, curves: Mapping[str, Any], at: float) -
     )
 
 
-def as_image(svg: str, description: str) -> Drawing:
+def as_image(picture: str, description: str) -> Drawing:
     """For the static form: notebook viewers drop inline SVG, and keep images."""
-    data = b64encode(svg.encode()).decode()
+    data = b64encode(picture.encode()).decode()
     image = f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}">'
     return varies(Drawing(f"[{description}]", image))
 
@@ -85,7 +89,7 @@ def _limits(ys: Any) -> tuple[float, float]:
     return float(low - margin), float(high + margin)
 
 
-def _ticks(low: float, high: float) -> list[float]:
+def ticks(low: float, high: float) -> list[float]:
     unit = 10.0 ** math.floor(math.log10((high - low) / 5))
     step = next(n * unit for n in (1, 2, 5, 10) if (high - low) / (n * unit) <= 5.5)
     return [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
@@ -103,11 +107,11 @@ def _between_jumps(run: Any, ys: Any, span: float) -> list[Any]:
     return np.split(run, np.flatnonzero(jumps) + 2)
 
 
-def _rule(x1: float, y1: float, x2: float, y2: float, opacity: float) -> str:
+def rule(x1: float, y1: float, x2: float, y2: float, opacity: float) -> str:
     ends = f"M{x1:.1f},{y1:.1f} {x2:.1f},{y2:.1f}"
     return f'<path d="{ends}" stroke="currentColor" stroke-width="1" opacity="{opacity}"/>'
 
 
-def _text(x: float, y: float, text: str, anchor: str = "middle") -> str:
+def text_at(x: float, y: float, text: str, anchor: str = "middle") -> str:
     place = f'x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"'
     return f'<text {place} fill="currentColor">{escape(text)}</text>'

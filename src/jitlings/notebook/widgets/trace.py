@@ -42,7 +42,7 @@ def trace_viewer(
     arguments. `framework` is "jax" or "tf", if the function and its arguments do not settle it.
     The viewer has a cache of its own, so earlier calls of `fn` make no difference.
 
-    >>> trace_viewer(power, jnp.ones(3), n=2, static=["n"], then=[{"n": 3}])
+    >>> viewer = trace_viewer(lambda x, n: x**n, jnp.ones(3), n=2, static=["n"], then=[{"n": 3}])
     """
     if framework not in (None, "jax", "tf", "tensorflow") or not callable(fn):
         raise JitlingsError('trace_viewer takes a function, and a framework of "jax" or "tf".')

@@ -13,10 +13,9 @@ from jitlings.frameworks.stack import Location
 from jitlings.frameworks.tf_program import is_tf_function
 from jitlings.lazy import jax
 from jitlings.notebook.widgets.watch.copies import Copy
+from jitlings.notebook.widgets.watch.lines import recording_lines, source_of
 from jitlings.notebook.widgets.watch.outcome import Outcome, attempt
 from jitlings.notebook.widgets.watch.round_trip import Part, parts
-from jitlings.observe.lines import recording_lines
-from jitlings.observe.source import source_of
 from jitlings.observe.state import Walk, is_users_class, is_users_module
 from jitlings.values import Abstract, brief, extends, is_array
 
