@@ -1,6 +1,6 @@
 /** The course in JupyterLab. This only draws: the server owns the course and the progress. */
 
-import { ILabShell } from '@jupyterlab/application';
+import { ILabShell, ILayoutRestorer } from '@jupyterlab/application';
 import type { JupyterFrontEnd, JupyterFrontEndPlugin } from '@jupyterlab/application';
 import { PathExt } from '@jupyterlab/coreutils';
 import { INotebookTracker } from '@jupyterlab/notebook';
@@ -13,10 +13,19 @@ import { Page } from './page';
 import { askPredictions } from './prediction';
 import { Sidebar } from './sidebar';
 
-function activate(app: JupyterFrontEnd, notebooks: INotebookTracker, shell: ILabShell | null) {
+function activate(
+  app: JupyterFrontEnd,
+  notebooks: INotebookTracker,
+  shell: ILabShell | null,
+  restorer: ILayoutRestorer | null
+) {
   const sidebar = new Sidebar();
   const pages = new WeakMap<Widget, Page>();
   let isIntroduced = false;
+  // The sidebar joins the shell only once a course is found, too late to be opened with the layout.
+  let wasOpen = false;
+  restorer?.add(sidebar, sidebar.id);
+  void shell?.restored.then(layout => (wasOpen = layout.leftArea?.currentWidget === sidebar));
 
   async function adopt(panel: NotebookPanel): Promise<void> {
     const [course, opened] = await Promise.all([
@@ -48,10 +57,11 @@ function activate(app: JupyterFrontEnd, notebooks: INotebookTracker, shell: ILab
     if (!sidebar.parent) {
       app.shell.add(sidebar, 'left', { rank: 50 });
     }
-    if (page && !isIntroduced && !shell?.leftCollapsed) {
+    if (wasOpen || (page && !isIntroduced && !shell?.leftCollapsed)) {
       app.shell.activateById(sidebar.id);
-      page.panel.activate();
+      front?.activate();
     }
+    wasOpen = false;
     isIntroduced ||= page !== undefined;
     void page?.enter();
   }
@@ -75,6 +85,6 @@ export default {
   description: 'The course panel, and the lessons and exercises of a jitlings working folder.',
   autoStart: true,
   requires: [INotebookTracker],
-  optional: [ILabShell],
+  optional: [ILabShell, ILayoutRestorer],
   activate
 } satisfies JupyterFrontEndPlugin<void>;

@@ -192,6 +192,9 @@ def test_on_a_shared_server_it_keeps_to_the_course(browser, tmp_path, monkeypatc
         lab.command("docmanager:open", path="term one/course/exercises/00_start_here.ipynb")
         press(lab.panel, "Hint 1 of 3")
         expect(lab.panel.get_by_role("listitem")).to_have_count(1)
+        layout = tmp_path / "jupyter/jupyterlab_workspaces_dir"
+        wait_until(lab, lambda: any("jitlings-course" in f.read_text() for f in layout.glob("*")))
+        lab.visit("lab")  # The panel was open, and so it is again.
         press(lab.panel, "Solution")
         expect(lab.tab).to_have_text("Solutions 0: Start here")
 
