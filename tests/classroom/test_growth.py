@@ -78,15 +78,39 @@ def test_a_number_that_two_of_the_instructors_chapters_have_is_refused(cli, mine
     assert "12_mine or 12_second" in cli("build", "--course", mine, "12")[2]
 
 
-def test_a_file_is_never_taken_for_an_answer_to_the_other_courses_exercise(mine):
+@pytest.fixture(params=["instructor", "handout", "gradescope"])
+def machine(request, cli, home, mine, monkeypatch):
+    """The course as each has it. The last two have one folder, and lack what is replaced."""
     add(mine, "12_vmap_lab", "lab", "lab")
+    with using(mine) as course:
+        if request.param != "instructor":
+            chosen = [f"--chapter={name}" for name in course.added_chapters]
+            assert cli(request.param, "--course", mine, *chosen, "--out", "made.zip")[0] == 0
+            made = unpack("made.zip", home / "made")
+            made = unpack(next(made.rglob("*.whl")), made) if request.param == "handout" else made
+            course = Course(made / "jitlings/material")
+        monkeypatch.setattr("jitlings.grading.files.current", lambda: course)
+        yield course
+
+
+def test_a_file_is_never_taken_for_an_answer_to_the_other_courses_exercise(machine):
+    def held(*cells, name="a.py"):
+        return ids(exercises_in(Work(cells), name))
+
     ours = read_work(installed().root / f"exercises/{OURS}.ipynb")
-    with using(mine):
-        assert exercises_in(ours, "a.ipynb") == list(in_chapter(OURS))
-        assert ids(exercises_in(Work((find("my-hunt").starter,)), "a.py")) == ["my-hunt"]
-        assert ids(exercises_in(Work(("",)), "12_vmap_lab.py")) == ["lab"]
-        mixed = Work((find("my-hunt").starter, 'check("first-repair")', "def is_leap(): 0"))
-        assert ids(exercises_in(mixed, "a.py")) == ["first-repair", "my-leap", "my-hunt"]
+    assert exercises_in(ours, "a.ipynb") == list(machine.in_chapter(OURS))
+    hunt, leap = machine.find("my-hunt").starter, installed().find("leap-year").starter
+    assert held(hunt) == ["my-hunt"]
+    assert held(hunt.replace("return x", "return 2 * x"), 'check("my-hunt")') == ["my-hunt"]
+    assert held(hunt, "def cap_speed(speed, limit): 0") == ["first-repair", "my-hunt"]
+    assert held("", name="12_vmap_lab.py") == ["lab"]
+    mixed = hunt, 'check("first-repair")', "def is_leap(): 0"
+    assert held(*mixed) == ["first-repair", "my-leap", "my-hunt"]
+    assert held(f"{leap}  # Unchanged.") == []
+    assert held("def is_leap(year): 0", 'check("leap-year")') == []
+    assert held(leap, "def is_leap(units): 0") == ["my-leap"]
+    with pytest.raises(JitlingsError, match=r"leap-year .* is left out"):
+        machine.find("leap-year")
 
 
 def test_the_grader_runs_the_instructors_checks(grade, home, mine):

@@ -16,6 +16,8 @@ from jitlings.working_folder import ORIGINALS, find_folder
 
 COURSE_VARIABLE = "JITLINGS_COURSE"
 EXAMPLE = Path(__file__).with_name("example")
+LEFT_OUT = "left-out"
+"""Where a copy that was made for a class keeps the prompts of the exercises that it lacks."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,11 @@ class Course:
                 ]
             )
         }
+
+    @cached_property
+    def left_out(self) -> tuple[Exercise, ...]:
+        """Replaced here, or where this copy was made. Students may still have their notebooks."""
+        return (*self.replaced, *Course((self.base or self).root / LEFT_OUT).own_exercises)
 
     @cached_property
     def base_exercises(self) -> tuple[Exercise, ...]:
@@ -108,16 +115,16 @@ class Course:
         if not isinstance(exercise_id, str):
             raise JitlingsError('Give the id of the exercise in quotes, as in check("piecewise").')
         if exercise_id not in by_id:
-            if left_out := [e for e in self.replaced if e.id == exercise_id]:
+            if left_out := [e for e in self.left_out if e.id == exercise_id]:
                 raise JitlingsError(self.why_left_out(left_out[0]))
             raise _unknown("exercise", exercise_id, by_id)
         return by_id[exercise_id]
 
     def why_left_out(self, exercise: Exercise) -> str:
-        return (
-            f"The exercise {exercise.id} of jitlings's {exercise.chapter} is left out, since the "
-            f"course in {self.root} has the {self.replaced[exercise]} too."
-        )
+        said = f"The exercise {exercise.id} of jitlings's {exercise.chapter} is left out"
+        if name := self.replaced.get(exercise):
+            return f"{said}, since the course in {self.root} has the {name} too."
+        return f"{said} of your instructor's course."
 
     def root_of(self, chapter: str) -> Path:
         """Where the chapter's sources and notebooks are."""

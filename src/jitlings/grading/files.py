@@ -12,6 +12,7 @@ from jitlings.grading.excerpts import excerpts
 from jitlings.grading.isolation import FailedStatement, Run, Sandbox
 from jitlings.grading.reading import Work
 from jitlings.grading.result import Result
+from jitlings.grading.statements import normalised
 
 _MOST_NOTES = 5
 
@@ -21,24 +22,31 @@ def exercises_in(work: Work, file_name: str) -> list[Exercise]:
     course = current()
     chapter = work.chapter or course.chapter_named_in(file_name)
     held = [e for e in course.exercises if e.chapter == chapter or work.answers(e)]
-    # Our names are unique, and so are an instructor's, but each may use the other's for anything.
-    own = [e for e in held if e.chapter in course.added_chapters]
-    ours = [
-        e for e in (*held, *course.replaced) if e.chapter == chapter not in course.added_chapters
-    ]
+    rivals = (*course.exercises, *course.left_out)
     return [
         e
         for e in held
-        if e.chapter == chapter or not _is_mistaken(e, work, ours if e in own else own)
+        if e.chapter == chapter or not any(_is_mistaken(e, r, work, chapter) for r in rivals)
     ]
 
 
-def _is_mistaken(exercise: Exercise, work: Work, others: Sequence[Exercise]) -> bool:
-    """Whether what looks like an answer to `exercise` belongs to one of the `others`."""
+def _is_mistaken(exercise: Exercise, rival: Exercise, work: Work, chapter: str | None) -> bool:
+    """Whether what looks like an answer to `exercise` is part of `rival`.
+
+    Our names are unique, and so are an instructor's, but each may use the other's for anything.
+    """
+    if (rival.id, rival.chapter) == (exercise.id, exercise.chapter):
+        return False
     if exercise.id in work.checked:
-        return any(other.id == exercise.id for other in others)
-    names = Work(tuple(code for other in others for code in (other.starter, other.solution))).names
-    return not names.isdisjoint(exercise.defines)
+        return (rival.id, rival.chapter) == (exercise.id, chapter)
+    if not any(name in rival.starter for name in exercise.defines):
+        return False
+    theirs, own = (_definitions(exercise, code) for code in (Work((rival.starter,)), work))
+    return bool(theirs) and (own == theirs or rival.chapter == chapter or rival.id in work.checked)
+
+
+def _definitions(exercise: Exercise, work: Work) -> set[str]:
+    return {normalised(s.source) for s in work.statements if s.defines & {*exercise.defines}}
 
 
 def grade(

@@ -11,9 +11,9 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from jitlings.course import Exercise
+from jitlings.course import Exercise, current
 from jitlings.course.checking_files import files_for_checking, files_in
-from jitlings.course.folder import EXAMPLE
+from jitlings.course.folder import EXAMPLE, LEFT_OUT
 from jitlings.errors import JitlingsError
 from jitlings.files import BACKUPS, set_aside, write_atomically
 
@@ -33,6 +33,8 @@ def package_files(
 ) -> dict[str, bytes]:
     """The package's files by path, able to check `exercises`, with no other `notebooks`."""
     material = files_for_checking(exercises, hidden) | dict(notebooks)
+    for e in current().replaced:
+        material[f"{LEFT_OUT}/course/{e.chapter}/{e.id}/exercise.md"] = e.for_students().encode()
     return source_files() | {MATERIAL + name: data for name, data in material.items()}
 
 
