@@ -141,7 +141,8 @@ def test_the_numbers_that_differ_are_marked():
 
 def test_a_matrix_stands_beside_its_target():
     text = shown(np.array([[1, 2], [9, 4]]), [[1, 2], [3, 4]]).text
-    assert "    expected:   actual:\n     1  2        1  2\n     3  4       [9] 4" in text
+    assert "    expected:   actual, with [wrong entries]:\n" in text
+    assert "\n     1  2        1  2\n     3  4       [9] 4" in text
 
 
 def test_a_long_result_is_narrowed_to_where_it_differs():

@@ -110,6 +110,7 @@ def test_a_term(cli, home, own):
     ]
     notes = table(home / "marks/gradebook-notes.csv")
     assert [row["late"] for row in notes.values()] == ["late", "", "late"]
+    assert "Handed in late: water-bill." in list(notes.values())[2]["why"]
     assert "The instructor set first-repair to 0.5. Near." in notes["ngbo"]["why"]
 
 
@@ -122,8 +123,10 @@ def test_verify_proves_the_example_and_names_what_is_wrong_with_a_changed_one(cl
     answers = own / "water-bill/answers.py"
     *_, unseen = answers.read_text().split("# %%")
     answers.write_text(f"# %%{unseen}# %% wrong: a typo\ndef water_bill(units): return unit\n")
+    (own / "lesson.md").write_text("# Another title")
     status, said, _ = cli("verify", "mine")
     assert status == 1
+    assert "The lesson has no heading" in said
     assert "should fail, and passes every check" in said
     assert '"a typo" fails by a slip of its own' in said
 

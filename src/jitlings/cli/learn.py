@@ -191,7 +191,7 @@ def reset(exercise_id: Id) -> None:
     if copy:
         print(f"The notebook as it was is in {copy}.")
         print(
-            "If it is open, what you see there has not changed. To keep unsaved work, run "
-            f'from jitlings import reset; reset("{exercise_id}") in a new cell of it, '
-            "and choose Overwrite when you next save."
+            "If it is open, what you see there has not changed. To get the starter there too and\n"
+            "keep other unsaved work, run this in a new cell. Choose Overwrite when you save.\n"
+            f'    from jitlings import reset; reset("{exercise_id}")'
         )

@@ -36,7 +36,7 @@ def pack(
     chapters: Annotated[list[str] | None, chapter_option("Without it: those you changed.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="ZIP", help="Instead of NAME.zip.")] = None,
 ) -> None:
-    """Put your saved answers in one zip to hand in, and show the marks that it will get."""
+    """Put your saved answers in one zip to hand in, and grade it with the checks that you have."""
     from jitlings.classroom.marks.pages import draw_marks
     from jitlings.classroom.pack import files_to_pack, marks_for, work_left_out
 
@@ -53,7 +53,7 @@ def pack(
     if left_out := list(work_left_out(folder, list(paths.values()))):
         print("These have answers in them and are left out. To count, work must be in exercises/")
         print("and in a chapter that you hand in:", *(f"  {name}" for name in left_out), sep="\n")
-    print("Grading it as your instructor will...", flush=True)
+    print("Grading it with the checks that you have. Your instructor may have more.", flush=True)
     print(draw_marks(marks_for(target)).text)
 
 

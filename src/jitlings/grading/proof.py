@@ -22,6 +22,12 @@ def broken_rules(exercise: Exercise) -> Iterator[str]:
         yield "answers.py needs a wrong answer, under a line `# %% wrong: what is wrong with it`."
     for cause in set(exercise.causes) - set(catalogue()):
         yield f"The catalogue has no cause `{cause}`. The error index lists them."
+    lesson = exercise.folder and exercise.folder.with_name("lesson.md")
+    if lesson and lesson.exists():
+        lines = {line.strip("# ") for line in lesson.read_text("utf-8-sig", "replace").splitlines()}
+        for section in (exercise.section, *exercise.sections.values()):
+            if section.heading not in lines:
+                yield f'The lesson has no heading "{section.heading}" for the feedback to link to.'
     others = {
         name for other in current().own_exercises if other != exercise for name in other.defines
     }

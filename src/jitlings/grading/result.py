@@ -61,7 +61,7 @@ class Result:
     def message(self) -> str:
         """The whole feedback, as plain text."""
         if self.passed:
-            return "\n".join([f"All {len(self.checks)} checks pass.", *self.notes])
+            return "\n".join(["Every check passes.", *self.notes])
         reread = f"Read {self.section}." if self.section else ""
         lines = [self.headline, *self.evidence, self.why, reread, *self.notes]
         return "\n".join(filter(None, lines))

@@ -38,7 +38,7 @@ def _grids(items: list[tuple[str, str, bool]], columns: int) -> list[Drawing]:
     """Two grids side by side. An entry in [brackets] is wrong."""
     width = max(len(text) for item in items for text in item[:2])
     left = max(columns * (width + 2) + 4, _LABEL + 2)
-    lines = [_plain("expected:".ljust(left) + "actual:")]
+    lines = [_plain("expected:".ljust(left) + "actual, with [wrong entries]:")]
     for start in range(0, len(items), columns):
         row = items[start : start + columns]
         targets = "".join(f" {target:>{width}} " for target, _, _ in row)

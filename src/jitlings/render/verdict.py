@@ -34,8 +34,9 @@ def draw_result(
     title = _spaced([phrase(tick(result.passed), bold(result.exercise)), words(score)])
     body = [_spaced(passes)]
     if not result.passed:
+        headline = markup.tag("b", words(result.headline), "overflow-wrap: anywhere")
         body += [
-            para(tick(False) if result.checks else markup.NOTHING, bold(result.headline)),
+            para(tick(False) if result.checks else markup.NOTHING, headline),
             indented(stack(_evidence(result), wrapped(para(result.why)))),
             para(tick(False), f"Other checks that fail: {later}.") if later else markup.NOTHING,
         ]

@@ -91,8 +91,8 @@ def row_of(
     student: Student, card: Scorecard, assignment: Assignment, overrides: Mapping[str, Override]
 ) -> Row:
     marks = {exercise: card.mark(exercise) for exercise in map(find, assignment)}
-    is_late = any(mark.is_late for mark in marks.values())
-    notes = ["Handed in late."] * is_late + [*card.unread, *card.notes]
+    late = [exercise.id for exercise, mark in marks.items() if mark.is_late]
+    notes = [f"Handed in late: {', '.join(late)}."] * bool(late) + [*card.unread, *card.notes]
     notes += ["Nothing was handed in."] * (not student.receipts and not student.doubt)
     for why in dict.fromkeys(m.result.problem for m in marks.values() if m.outcome == "unchecked"):
         ids = [exercise.id for exercise, mark in marks.items() if mark.result.problem == why]
@@ -111,7 +111,7 @@ def row_of(
             points.append(maximum * mark.result.passed if is_known else None)
     outcomes = tuple(mark.outcome for mark in marks.values())
     attendance, overridden = _attendance(student, card), frozenset(overrides) & {*assignment}
-    return Row(student, attendance, is_late, tuple(notes), outcomes, tuple(points), overridden)
+    return Row(student, attendance, bool(late), tuple(notes), outcomes, tuple(points), overridden)
 
 
 def _attendance(student: Student, card: Scorecard) -> Attendance:
