@@ -63,10 +63,10 @@ export class Page {
   async enter(): Promise<void> {
     const { leftOff } = this.course;
     if (leftOff?.notebook === this.path) {
-      this.course.leftOff = null;
       if (!location.hash) {
         await this.scrollTo(cell => cell.model.id === leftOff.cell);
       }
+      this.course.leftOff = null;
     }
     await this.remember.invoke();
   }
@@ -130,7 +130,8 @@ export class Page {
   }
 
   private async visit(): Promise<void> {
-    if (this.panel.isVisible) {
+    // Until the notebook is back where the learner left off, its top is not their place.
+    if (this.panel.isVisible && this.course.leftOff?.notebook !== this.path) {
       const { exercise } = this;
       const prompt = exercise && this.panel.content.widgets.find(cell => begins(cell, exercise));
       const cell = (prompt ?? this.cellAt(0.05))?.model.id ?? '';
