@@ -27,8 +27,15 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(name))
 
 
-def pytest_collection_finish():
-    gc.freeze()  # Or each collection, and each search for a leaked tracer, walks all of TensorFlow.
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Or the garbage collector, and each search for a leaked tracer, walks all of TensorFlow."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)

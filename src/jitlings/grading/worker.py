@@ -56,8 +56,10 @@ def _listen(source: TextIO, jobs: queue.Queue[str], scratch: str) -> NoReturn:
 
 
 def _fork(job: dict[str, Any], source: TextIO, replies: TextIO) -> tuple[int, int]:
+    gc.disable()  # Collecting would take a third of the time of TensorFlow's import.
     runner.preload(*job["frameworks"])
     gc.freeze()  # Or each fork's collector walks all that was imported, and so copies its pages.
+    gc.enable()
     with _starting:
         if (pid := os.fork()) == 0:
             os.close(source.fileno())
