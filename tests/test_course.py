@@ -77,10 +77,12 @@ def test_the_course_is_whole():
     assert numbers == sorted({*numbers, *range(1, 90)})
     exercises = all_exercises()
     assert len({exercise.id for exercise in exercises}) == len(exercises) >= 115
+    assert len({exercise.title for exercise in exercises}) == len(exercises)  # The panel's names.
     assert [chapter for chapter in chapters()[1:] if len(in_chapter(chapter)) < 4] == []
     practised = {cause for exercise in exercises for cause in exercise.causes}
     taught = {c.id for c in catalogue().values() if c.lesson and c.lesson.chapter in chapters()}
-    assert taught - practised <= SHOWN_WITHOUT_AN_EXERCISE
+    unpractised = taught - practised - SHOWN_WITHOUT_AN_EXERCISE
+    assert not unpractised, "A cause that a chapter teaches belongs in some exercise's `causes`."
     first_page = markdown(ROOT / "notebooks/00_start_here.ipynb")
     assert [name for name in notebooks.names(ROOT)[1:] if f"{name}.ipynb" not in first_page] == []
 

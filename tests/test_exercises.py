@@ -99,7 +99,7 @@ class TestFeedback:
 @each_of(all_exercises())
 def test_content_rules(exercise):
     kinds = [sample.is_right for sample in exercise.sample_answers()]
-    assert kinds.count(True) >= 1
-    assert kinds.count(False) >= 3
-    assert len(exercise.checks) >= 2
+    assert kinds.count(True) >= 1, "answers.py needs a right answer."
+    assert kinds.count(False) >= 3, "answers.py needs three wrong answers."
+    assert len(exercise.checks) >= 2, "checks.py needs two checks, the plainest first."
     assert list(broken_rules(exercise)) == []

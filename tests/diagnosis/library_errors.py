@@ -334,7 +334,13 @@ def linen_scan_passes_on_no_key():
         def __call__(self, carry, x):
             return carry, nn.Dense(2)(x)
 
-    nn.scan(Block, variable_broadcast="params")().init(KEY, 0.0, X)  # <- state-not-threaded
+    nn.scan(Block, variable_broadcast="params")().init(KEY, 0.0, X)  # <- missing-linen-variables
+
+
+def linen_layer_is_first_met_in_apply():
+    from flax import linen as nn
+
+    nn.Dense(2).apply({}, X, rngs={"dropout": KEY}, mutable=True)  # <- missing-linen-variables
 
 
 def linen_lazy_init_needs_the_data():

@@ -15,6 +15,7 @@ import tensorflow as tf
 from jitlings.course.error_index import program
 from jitlings.diagnosis import diagnose, explain, rules
 from jitlings.diagnosis.catalogue import Fix, catalogue
+from jitlings.errors import JitlingsError
 
 CAUSES = list(catalogue().values())
 NEEDS = {"nnx": "flax.nnx", "linen": "flax.linen"}
@@ -143,4 +144,13 @@ def test_a_silent_cause_has_a_rule_or_is_an_admitted_blind_spot():
     page = (Path(__file__).parents[2] / "docs" / "diagnose.md").read_text(encoding="utf-8")
     admitted = re.findall(r"`(.+?)`", page.partition("## Blind spots")[2].partition("\n## ")[0])
     quiet = {cause.id for cause in CAUSES if cause.examples[0].prints}
-    assert quiet <= {*(rule.cause for rule in rules.ON_RUN), *admitted}
+    unseen = quiet - {*(rule.cause for rule in rules.ON_RUN), *admitted}
+    assert not unseen, 'Give it a rule, or name it under "Blind spots" in docs/diagnose.md.'
+
+
+def test_a_mistake_in_a_causes_file_names_the_file(tmp_path, monkeypatch):
+    (tmp_path / "causes").mkdir()
+    (tmp_path / "causes/my-cause.toml").write_text('title = "Mine"')
+    monkeypatch.setattr("jitlings.diagnosis.catalogue.__file__", str(tmp_path / "catalogue.py"))
+    with pytest.raises(JitlingsError, match=r"my-cause\.toml is wrong: KeyError: 'kind'"):
+        catalogue.__wrapped__()

@@ -21,6 +21,15 @@ def run_linen(net, variables, key, x):
     return y, {**variables, **changed}
 
 
+# %% wrong, missing-linen-variables: lets apply make what init left out
+def start_linen(net, key, x):
+    return net.init(key, x, train=False)
+
+
+def run_linen(net, variables, key, x):
+    return net.apply(variables, x, train=True, rngs={"dropout": key}, mutable=True)
+
+
 # %% wrong, missing-linen-variables: makes the variables for a dummy input
 def start_linen(net, key, x):
     return net.init(key, x[:1, :1], train=True)

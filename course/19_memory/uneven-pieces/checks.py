@@ -34,7 +34,10 @@ def _bound(token_gradient: Any, rows: int) -> Any:
 
 
 def _agrees(token_gradient: Any, lengths: list[int], rows: int) -> None:
-    story = f"token_gradient with rows={rows}, for sentences with {lengths} real tokens"
+    story = (
+        f"token_gradient with rows={rows}, for the weights 'table' and 'out', "
+        f"and sentences with {lengths} real tokens"
+    )
     run = partial(jax.jit(_bound(token_gradient, rows)), *_batch(lengths))
     expect_run(story, run, equals=_gradient(*_batch(lengths)), rtol=1e-4, atol=1e-5)
 

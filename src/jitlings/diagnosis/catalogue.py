@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from jitlings.chapters import Section
+from jitlings.errors import JitlingsError
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,13 @@ class Cause:
 
 @cache
 def catalogue() -> dict[str, Cause]:
-    files = sorted(Path(__file__).with_name("causes").glob("*.toml"))
-    return {file.stem: _read(file) for file in files}
+    causes = {}
+    for file in sorted(Path(__file__).with_name("causes").glob("*.toml")):
+        try:
+            causes[file.stem] = _read(file)
+        except (KeyError, TypeError, ValueError) as error:
+            raise JitlingsError(f"{file} is wrong: {type(error).__name__}: {error}") from None
+    return causes
 
 
 def _read(file: Path) -> Cause:

@@ -19,14 +19,8 @@ from jitlings.observe.frames import Place, is_users, user_frames
 from jitlings.observe.untraced import UntracedWatcher
 from jitlings.values import error_headline
 
-_SLOW = {
-    *("retracing", "unrolled-loop", "large-captured-constant"),
-    *("kept-for-backward", "unwanted-promotion"),
-}
-_MADE_BY_CHECKS = {
-    "key-reuse",
-    "state-not-threaded",
-}  # A check repeats a key or a state on purpose.
+# A check repeats a key or a state on purpose.
+_MADE_BY_CHECKS = {"key-reuse", "state-not-threaded"}
 _CURED_WITHOUT_TRACING = {
     *("effect-runs-once", "first-call-guard", "frozen-randomness", "leaked-tracer", "mutated-copy"),
     *("both-branches-traced", "hidden-write-in-branch", "python-in-graph-loop"),
@@ -98,7 +92,7 @@ def _explains(cause: str, failure: Failure, is_expected: bool) -> bool:
     """An answer may have several faults, and this check may fail for none that `diagnose` knows."""
     if cause == failure.cause:
         return True
-    if cause in _SLOW or failure.cause in _SLOW:
+    if any(catalogue()[name].kind == "slow" for name in (cause, failure.cause) if name):
         return False
     if cause in _CURED_WITHOUT_TRACING and failure.replay:
         is_changed = _is_changed_by_tracing(failure.replay)

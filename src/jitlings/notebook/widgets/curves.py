@@ -61,7 +61,9 @@ def curve_explorer(
                 points[x] = found
         labels = list(dict.fromkeys(label for point in points.values() for label in point))
         if len(labels) > MOST_CURVES:
-            refused = JitlingsError(f"The points have {len(labels)} labels: {_AT_MOST}.")
+            refused = JitlingsError(
+                f"There are {len(labels)} labels: the plot takes {MOST_CURVES} curves at most."
+            )
             if is_first:
                 raise refused
             labels, failures = [], [parts.refusal(refused)]
@@ -81,9 +83,6 @@ def curve_explorer(
     on_change(draw, *sliders.values())
     controls = [row(*sliders.values())] * bool(sliders)
     return Panel("curves", [ipywidgets.HTML(title.html), *controls, status, figure], static)
-
-
-_AT_MOST = f"the plot takes {MOST_CURVES} curves at most"
 
 
 def _options(values: Any) -> dict[str, list[Any]]:
@@ -111,8 +110,6 @@ def _point(measure: Callable[..., Any], settings: Mapping[str, Any]) -> Point:
         raise JitlingsError(
             f'`measure` must return a dict such as {{"plain": 1.5}}, and returned {brief(found)}.'
         )
-    if len(found) > MOST_CURVES:
-        raise JitlingsError(f"`measure` returned {len(found)} numbers: {_AT_MOST}.")
     for label, number in found.items():
         if not hasattr(number, "__float__") or getattr(number, "shape", ()) != ():
             raise JitlingsError(f"`measure` must give one number for {label!r}: {brief(number)}.")
