@@ -170,3 +170,28 @@ def all_pairs_on_purpose():
 
 def distance_to_each_centre():
     return jax.jit(lambda x, y: ((x - y) ** 2).sum(axis=0))(jnp.ones((4, 1)), jnp.ones(4))
+
+
+def _decayed_twice(weights, **options):
+    decay = jax.jit(lambda w: 0.5 * w, donate_argnums=0)
+    step = jax.jit(lambda w: decay(w) + 1, **options)
+    return step(step(weights))
+
+
+def donation_to_an_inner_jit():
+    decay = jax.jit(lambda w: 0.5 * w, donate_argnums=0)
+    step = jax.jit(lambda w: decay(w) + 1)  # <- unused-donation
+    return step(jnp.ones((2000, 2000)))
+
+
+def donation_to_both_jits():
+    return _decayed_twice(jnp.ones((2000, 2000)), donate_argnums=0)
+
+
+def donation_that_would_save_little():
+    return _decayed_twice(jnp.ones((20, 20)))
+
+
+def donation_that_no_result_could_use():
+    decay = jax.jit(lambda w: 0.5 * w, donate_argnums=0)
+    return jax.jit(lambda w: decay(w).sum())(jnp.ones((2000, 2000)))

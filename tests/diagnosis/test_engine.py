@@ -625,3 +625,15 @@ def test_a_generator_that_outlives_a_trace_does_not_stop_the_watching():
     with watch() as seen:
         jax.lax.scan(lambda x, _: (x * next(supply), None), 1.0, length=2)
     assert (causes(seen.report), seen.report.unchecked) == (["effect-runs-once"], ())
+
+
+def test_a_donated_total_in_16_bits_is_never_called_clean():
+    def descend(weights):
+        return weights - 1e-5 * jax.grad(lambda weights: (weights**2).sum())(weights)
+
+    step, weights = jax.jit(descend, donate_argnums=0), jnp.ones(8, "bfloat16")
+    with watch() as seen:
+        for _ in range(4):
+            weights = step(weights)
+    assert seen.report.status == "inconclusive"
+    assert "whether a total in bfloat16 loses terms" in seen.report.unchecked[0]

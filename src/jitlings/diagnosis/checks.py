@@ -88,6 +88,7 @@ _gradients = _counting("gradient", lambda e: e.gradients)
 _rules = _counting("rule", lambda e: e.derivatives)
 _programs = _counting("program", lambda e: e.distinct_programs)
 _narrow = _counting("program", lambda e: [s for s in e.distinct_programs if s.program.has_16_bits])
+_donating = _counting("program", lambda e: [s for s in e.distinct_programs if s.program.donations])
 _callbacks = _counting("callback", lambda e: e.operations("pure_callback", *PRINTS))
 _loops = _counting("loop", lambda e: [loop for seen in e.gradients for loop in seen.trace.kept])
 
@@ -107,8 +108,9 @@ CALLBACKS = Check("callbacks that are dropped or lose their condition", _callbac
 SUMS = Check("16-bit sums that lose terms", lambda e: _calls(e.sums_checked.items()), "jax replays")
 PROMOTIONS = Check("16-bit values that are widened", _narrow, "jax programs")
 KEPT = Check("values that are kept for a backward pass", _loops, "jax gradients")
+DONATIONS = Check("donations to an inner `jit`", _donating, "jax programs")
 SPEED = Check("repeated traces, unrolled loops and large constants", _traces, "jax compilations")
 ALL = (
     *(EFFECTS, CAPTURES, PYTREES, KEYS, STATE, NANS, INDICES, GRADIENTS, RULES, WIDTHS),
-    *(BROADCASTS, CALLBACKS, SUMS, PROMOTIONS, KEPT, SPEED),
+    *(BROADCASTS, CALLBACKS, SUMS, PROMOTIONS, KEPT, DONATIONS, SPEED),
 )

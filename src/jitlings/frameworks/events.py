@@ -46,6 +46,8 @@ class Execution(NamedTuple):
     jaxpr: Any
     inputs: list[Any]
     outputs: list[Any]
+    donated: tuple[bool, ...] = ()
+    """For each input, if that is known."""
 
 
 @dataclass(eq=False, slots=True)

@@ -251,7 +251,8 @@ class _Hooks:
                 traced, inputs = look_up() or (None, ())
                 if traced is None or any(map(is_traced, inputs)):
                     return None
-                return Execution(traced.params["jaxpr"], list(inputs), jax.tree.leaves(result))
+                jaxpr, donated = traced.params["jaxpr"], traced.params["donated_invars"]
+                return Execution(jaxpr, list(inputs), jax.tree.leaves(result), tuple(donated))
 
             name = getattr(fun, "__name__", type(fun).__name__)
             listener.called(Call(kind, fun, name, _file_of(fun), result, execution))

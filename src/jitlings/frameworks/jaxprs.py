@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 from jitlings.frameworks.jax_program import JITTED_CALL
@@ -114,6 +115,18 @@ class Program:
     def bytes(self) -> int:
         """Of its inputs and outputs."""
         return bytes_of(value.aval for value in (*self.inputs, *self.outputs))
+
+    @cached_property
+    def donations(self) -> dict[int, Traceback]:
+        """The inputs, by their places, that it donates to a jitted function which it calls."""
+        jaxpr = opened(self.jaxpr)
+        places = {id(variable): place for place, variable in enumerate(jaxpr.invars)}
+        return {
+            places[id(operand)]: call_sites(call.source_info.traceback)
+            for call in jaxpr.eqns
+            for operand in compress(call.invars, call.params.get("donated_invars", ()))
+            if id(operand) in places
+        }
 
     @cached_property
     def has_16_bits(self) -> bool:

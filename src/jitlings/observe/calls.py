@@ -123,8 +123,9 @@ class CallWatcher(DrawWatcher):
         if compiled.calls == 1:
             compiled.is_large = self._bytes + FIRST_STEPS * size > MOST_SAMPLED_BYTES
         if compiled.is_large or self._bytes + size > MOST_SAMPLED_BYTES:
-            inputs, outputs = ([self._stand_in(x) for x in part] for part in execution[1:])
-            execution, size = Execution(execution.jaxpr, inputs, outputs), _size(inputs + outputs)
+            inputs, outputs = ([self._stand_in(x) for x in part] for part in execution[1:3])
+            execution = execution._replace(inputs=inputs, outputs=outputs)
+            size = _size(inputs + outputs)
         self._bytes += size
         sample = self._sample(compiled, compiled.calls, execution)
         sample.is_fresh = True
@@ -150,10 +151,11 @@ class CallWatcher(DrawWatcher):
                     compiled.samples.append(late)
 
     def _sample(self, compiled: Compiled, number: int, execution: Execution) -> Sample:
-        jaxpr, inputs, outputs = execution
+        jaxpr, inputs, outputs, donated = execution
         values = [x.copy() if type(x) is np.ndarray else x for x in inputs]
         where, when = compiled.traceback, (self._moment, self._turn)
-        return Sample(number, self.program(jaxpr), inputs, outputs, values, where, None, *when)
+        program = self.program(jaxpr)
+        return Sample(number, program, inputs, outputs, values, where, None, *when, donated)
 
     def _glimpses_nan(self, compiled: Compiled) -> bool:
         """It reads the smallest results of an earlier call, so that the latest goes on running."""

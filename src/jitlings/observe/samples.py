@@ -42,6 +42,7 @@ class Sample:
     """How many calls and draws came before it."""
     turn: int = 0
     """How many calls came before it."""
+    donated: tuple[bool, ...] = ()
     is_fresh: bool = False
     """Whether it was looked at as it was made, and not later."""
 

@@ -212,6 +212,21 @@ def kept_for_backward(evidence: Evidence) -> Iterator[Clue]:
                 yield Clue(message, users_line(callers), related)
 
 
+@on_run("unused-donation", checks.DONATIONS)
+def unused_donation(evidence: Evidence) -> Iterator[Clue]:
+    """Needs an argument that is passed straight on. It accuses a caller that has to keep it."""
+    for sample in (sample for sample in evidence.distinct_programs if sample.donated):
+        program = sample.program
+        results = {(value.aval.shape, value.aval.dtype) for value in program.outputs}
+        kept = {i: program.inputs[i].aval for i in program.donations if not sample.donated[i]}
+        usable = {i: aval for i, aval in kept.items() if (aval.shape, aval.dtype) in results}
+        if (size := bytes_of(usable.values())) >= TOO_MANY_BYTES:
+            message = f"This call is inside another `jit`, so its donation of {size / 1e6:.0f} MB"
+            message += " is ignored. Donate to the outermost one."
+            call = program.donations[min(usable)] + sample.traceback
+            yield Clue(message, users_line(call), (("the outer call", sample.caller),))
+
+
 @on_run("unrolled-loop", checks.SPEED)
 def unrolled_loop(evidence: Evidence) -> Iterator[Clue]:
     """Needs passes that add operations. It does not know whether they could be made alike."""
