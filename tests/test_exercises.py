@@ -18,9 +18,14 @@ from jitlings.grading.statements import statements
 JUDGED_HERE = [e for e in all_exercises() if keras_backend(e.frameworks) == "tensorflow"]
 
 
+def id_of(exercise):
+    """With the chapter, so that `-k flax` selects all that needs Flax."""
+    return f"{exercise.chapter}-{exercise.id}"
+
+
 def every(right):
     return [
-        pytest.param(e, sample, id=f"{e.chapter}-{e.id}-{sample.description}")
+        pytest.param(e, sample, id=f"{id_of(e)}-{sample.description}")
         for e in JUDGED_HERE
         for sample in e.sample_answers()
         if sample.is_right == right
@@ -36,7 +41,7 @@ def defined_by(exercise, source):
 
 
 def each_of(exercises):
-    return pytest.mark.parametrize("exercise", exercises, ids=lambda e: f"{e.chapter}-{e.id}")
+    return pytest.mark.parametrize("exercise", exercises, ids=id_of)
 
 
 class TestStarters:
@@ -87,7 +92,7 @@ FEEDBACK = [
 class TestFeedback:
     @pytest.mark.parametrize(
         ("exercise", "answer", "said", "heading"),
-        [pytest.param(find(name), *rest, id=name) for name, *rest in FEEDBACK],
+        [pytest.param(find(name), *rest, id=id_of(find(name))) for name, *rest in FEEDBACK],
     )
     def test_points_at_the_fault(self, exercise, answer, said, heading):
         (sample,) = (s for s in exercise.sample_answers() if s.description.startswith(answer))
