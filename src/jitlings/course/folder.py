@@ -50,16 +50,11 @@ class Course:
     @cached_property
     def replaced(self) -> dict[Exercise, str]:
         """The base's exercises that are left out, each with what this course has taken from it."""
-        taken = {name for e in self.own_exercises for name in (f"chapter {e.chapter}", *_names(e))}
-        return {
-            exercise: shared[0]
-            for exercise in (self.base.exercises if self.base else ())
-            if (
-                shared := [
-                    n for n in (f"chapter {exercise.chapter}", *_names(exercise)) if n in taken
-                ]
-            )
-        }
+        if not self.base:
+            return {}
+        taken = {name for exercise in self.own_exercises for name in _names_with_chapter(exercise)}
+        shared = {e: [n for n in _names_with_chapter(e) if n in taken] for e in self.base.exercises}
+        return {exercise: names[0] for exercise, names in shared.items() if names}
 
     @cached_property
     def left_out(self) -> tuple[Exercise, ...]:
@@ -137,6 +132,10 @@ def _place(exercise: Exercise) -> tuple[str, float, str]:
 
 def _names(exercise: Exercise) -> list[str]:
     return [f"id {exercise.id}", *(f"name `{name}`" for name in exercise.defines)]
+
+
+def _names_with_chapter(exercise: Exercise) -> list[str]:
+    return [f"chapter {exercise.chapter}", *_names(exercise)]
 
 
 def _is_set_in(folder: Path, exercise: Exercise, default: bool = True) -> bool:

@@ -77,12 +77,15 @@ def _inputs(evidence: Evidence) -> str:
     return _calls((f, (s.call for s in f.samples if s.is_fresh)) for f in evidence.programs)
 
 
+def _compared(evidence: Evidence) -> str:
+    return _count(evidence.compared_calls if evidence.is_compared else 0, "call")
+
+
 def _counting(noun: str, things: Callable[[Evidence], Sized]) -> Callable[[Evidence], str]:
     return lambda evidence: _count(len(things(evidence)), noun)
 
 
 _traces = _counting("trace", lambda e: e.traces)
-_compared = _counting("call", lambda e: range(e.is_compared * e.compared_calls))
 _objects = _counting("object", lambda e: e.round_trips)
 _gradients = _counting("gradient", lambda e: e.gradients)
 _rules = _counting("rule", lambda e: e.derivatives)

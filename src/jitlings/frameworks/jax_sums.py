@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from jitlings.frameworks.jax_replay import Marked, Replay
-from jitlings.frameworks.jaxprs import Operation, Program, Value, is_16_bit, uncopied
+from jitlings.frameworks.jaxprs import (
+    Operation,
+    Program,
+    Value,
+    has_16_bit_dtype,
+    is_16_bit,
+    uncopied,
+)
 from jitlings.lazy import jax, np
 
 FEWEST_TERMS = 50
@@ -145,5 +152,4 @@ def _unrounded(operation: Operation, values: list[Any]) -> Any:
 
 
 def _widened(value: Any) -> Any:
-    is_narrow = str(getattr(value, "dtype", "")).endswith("float16")
-    return jax.numpy.asarray(value, "float32") if is_narrow else value
+    return jax.numpy.asarray(value, "float32") if has_16_bit_dtype(value) else value

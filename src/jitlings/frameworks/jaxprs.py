@@ -153,7 +153,12 @@ def uncopied(value: Value) -> Value:
 
 
 def is_16_bit(value: Value) -> bool:
-    return str(getattr(value.aval, "dtype", "")).endswith("float16")
+    return has_16_bit_dtype(value.aval)
+
+
+def has_16_bit_dtype(array: Any) -> bool:
+    """Whether an array, or its abstract value, is of float16 or bfloat16."""
+    return str(getattr(array, "dtype", "")).endswith("float16")
 
 
 def bytes_of(arrays: Iterable[Any]) -> int:

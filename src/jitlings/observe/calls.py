@@ -123,7 +123,8 @@ class CallWatcher(DrawWatcher):
         if compiled.calls == 1:
             compiled.is_large = self._bytes + FIRST_STEPS * size > MOST_SAMPLED_BYTES
         if compiled.is_large or self._bytes + size > MOST_SAMPLED_BYTES:
-            inputs, outputs = ([self._stand_in(x) for x in part] for part in execution[1:3])
+            inputs = [self._stand_in(x) for x in execution.inputs]
+            outputs = [self._stand_in(x) for x in execution.outputs]
             execution = execution._replace(inputs=inputs, outputs=outputs)
             size = _size(inputs + outputs)
         self._bytes += size
@@ -175,8 +176,9 @@ class CallWatcher(DrawWatcher):
         with self.relay.muted():
             for number in [] if compiled.first_nan else sorted(results.keys() - compiled.searched):
                 floats = [x for x in results[number] if is_float(x)]
-                compiled.searched[number] = len(held(floats)) == len(floats)
-                if any(map(has_nan, held(floats))):
+                still_there = held(floats)
+                compiled.searched[number] = len(still_there) == len(floats)
+                if any(map(has_nan, still_there)):
                     compiled.first_nan = number
                     if compiled.kind == "gradient":
                         compiled.traceback = current_traceback() or compiled.traceback

@@ -100,7 +100,6 @@ def _is_stuck(index: int, update: Update, calls: list[Sample]) -> bool:
 
 def _dropped(scope: Scope, name: str, update: Update, fate: str) -> Clue:
     message = f"`{scope.name}` computes a new `{_shown(name, scope)}`, and {fate}."
-
     made = users_line(update.operation.traceback)
     place = source.last_return(source.function_of(scope.code)) or made
     return Clue(message, place, (("computed here", made),))
